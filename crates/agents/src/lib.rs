@@ -1,0 +1,1 @@
+//! Adapters between paneteam and each agent CLI.

@@ -1,0 +1,1 @@
+//! Git worktrees and the integration branch of a paneteam.

@@ -1,0 +1,1 @@
+//! Settings, team files, roles and trust for paneteam.

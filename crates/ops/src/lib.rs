@@ -1,0 +1,1 @@
+//! The operations that paneteam's CLI, tools and dashboard share.

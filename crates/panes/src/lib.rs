@@ -1,0 +1,1 @@
+//! Panes for a paneteam: tmux, iTerm2 and built in.

@@ -1,0 +1,1 @@
+//! Process trees, pseudo-terminals and bounded commands for paneteam.

@@ -1,0 +1,1 @@
+//! A paneteam's state on disk: transactions, locks and watching.

@@ -1,0 +1,1 @@
+//! The dashboard and the in-process view of a paneteam.
