@@ -1,0 +1,39 @@
+//! What a pane's border, tab or badge says about its member.
+
+/// Who is in a pane and what they are doing.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Label {
+    /// The member's name.
+    pub name: String,
+    /// One of red, blue, green, yellow, purple, orange, pink and cyan, or `#rrggbb`.
+    pub colour: String,
+    /// The member's state, such as `working`.
+    pub state: String,
+    /// The task that the member is on, in words.
+    pub task: Option<String>,
+}
+
+impl Label {
+    /// The colour as red, green and blue. One that is not understood is grey.
+    ///
+    /// The named colours are entries of the 256-colour palette that read on dark and light screens.
+    pub fn rgb(&self) -> [u8; 3] {
+        let rgb = match self.colour.to_ascii_lowercase().as_str() {
+            "red" => 0xd7_5f_5f,
+            "blue" => 0x5f_87_ff,
+            "green" => 0x5f_af_5f,
+            "yellow" => 0xd7_af_00,
+            "purple" => 0xaf_87_d7,
+            "orange" => 0xff_87_00,
+            "pink" => 0xff_87_af,
+            "cyan" => 0x00_af_af,
+            other => other
+                .strip_prefix('#')
+                .filter(|digits| digits.len() == 6)
+                .and_then(|digits| u32::from_str_radix(digits, 16).ok())
+                .unwrap_or(0x8a_8a_8a),
+        };
+        let [_, red, green, blue] = u32::to_be_bytes(rgb);
+        [red, green, blue]
+    }
+}
