@@ -1,0 +1,5 @@
+//! End-to-end tests: the real binary, tmux and agents, with only the model scripted.
+//!
+//! They are one program, a module for each subject, because every test program costs a link.
+
+mod kit;

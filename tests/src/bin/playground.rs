@@ -1,0 +1,35 @@
+//! Opens a shell, or runs a command, in a sandbox: real agents, no key and no network.
+//!
+//! The model obeys lines in whatever an agent is told, and otherwise says `ok`:
+//!
+//! ```text
+//! do: say WORDS
+//! do: bash COMMAND
+//! do: SendMessage {"to": "alice", "message": "Any of paneteam's tools, with its arguments."}
+//! ```
+
+use std::process::ExitCode;
+
+use paneteam_tests::{Reply, Request, Sandbox, bash, team_tool, text};
+
+fn main() -> std::io::Result<ExitCode> {
+    let sandbox = Sandbox::new();
+    sandbox.model.default_policy(obey);
+    let mut args = std::env::args_os().skip(1);
+    let program = args.next().unwrap_or_else(|| "bash".into());
+    let status = sandbox.command(program).into_std().args(args).status()?;
+    Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn obey(request: &Request) -> Reply {
+    let orders = request.new_text.lines().filter_map(|line| Some(line.split_once("do: ")?.1));
+    orders.filter_map(carry_out).reduce(Reply::and).unwrap_or_else(|| text("ok"))
+}
+
+fn carry_out(order: &str) -> Option<Reply> {
+    match order.split_once(' ')? {
+        ("say", words) => Some(text(words)),
+        ("bash", command) => Some(bash(command)),
+        (name, arguments) => Some(team_tool(name, serde_json::from_str(arguments).ok()?)),
+    }
+}
