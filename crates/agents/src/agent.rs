@@ -13,7 +13,11 @@ pub trait Agent: Sync {
 
     /// Prepares one launch and spawns, on the current runtime, the task that follows it. That task
     /// ends when [`Running::orders`] is dropped. The host ends every descendant process.
-    fn start(&self, launch: Launch, reports: Reports) -> LocalBoxFuture<'static, anyhow::Result<Running>>;
+    fn start(
+        &self,
+        launch: Launch,
+        reports: Reports,
+    ) -> LocalBoxFuture<'static, anyhow::Result<Running>>;
 }
 
 /// What an adapter can do. A request that needs more is refused.
@@ -88,7 +92,11 @@ pub enum Report {
     Guard(Action, oneshot::Sender<Result<(), String>>),
     /// A dialog is open that the person may also answer from elsewhere. The adapter drops the
     /// receiver when the dialog is answered in the pane.
-    Ask { kind: ApprovalKind, text: String, answer: oneshot::Sender<Answer> },
+    Ask {
+        kind: ApprovalKind,
+        text: String,
+        answer: oneshot::Sender<Answer>,
+    },
     /// A batch of nothing but the team's tools has run. Is there nothing left for this turn to do?
     MayEndTurn(oneshot::Sender<bool>),
     /// Write this key to the agent's terminal. Only for an interrupt that was asked for.

@@ -39,6 +39,10 @@ pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
 /// The choice that `typed` is most likely a misspelling of.
 pub fn nearest<'a>(typed: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = clip(typed, 128).to_lowercase();
-    let scored = choices.into_iter().map(|choice| (strsim::damerau_levenshtein(&typed, choice), choice));
-    scored.min().filter(|(distance, _)| *distance <= typed.len().div_ceil(3)).map(|(_, choice)| choice)
+    let scored =
+        choices.into_iter().map(|choice| (strsim::damerau_levenshtein(&typed, choice), choice));
+    scored
+        .min()
+        .filter(|(distance, _)| *distance <= typed.len().div_ceil(3))
+        .map(|(_, choice)| choice)
 }

@@ -37,3 +37,31 @@ impl Label {
         [red, green, blue]
     }
 }
+
+/// `text` as one line of bounded length with no control character, which could start an escape.
+pub(crate) fn one_line(text: &str) -> String {
+    const LONGEST: usize = 200;
+    text.chars().take(LONGEST).map(|c| if c.is_control() { ' ' } else { c }).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rgb(colour: &str) -> [u8; 3] {
+        Label { colour: colour.into(), ..Label::default() }.rgb()
+    }
+
+    #[test]
+    fn colours_are_read_by_name_or_as_hex_in_any_case() {
+        assert_eq!(rgb("Orange"), [0xff, 0x87, 0x00]);
+        assert_eq!(rgb("#0A0b0C"), [10, 11, 12]);
+    }
+
+    #[test]
+    fn a_colour_that_is_not_understood_is_grey() {
+        for colour in ["", "teal", "#123", "#12345g", "red]#(id)"] {
+            assert_eq!(rgb(colour), [0x8a; 3], "{colour}");
+        }
+    }
+}

@@ -3,15 +3,23 @@
 //! The lead process drives one [`Panes`] from one thread, and every call blocks. A pane runs a host
 //! and nothing else, so a backend knows nothing of agents, mail or tasks.
 
+mod choice;
 mod error;
+mod geometry;
+pub mod iterm2;
 mod label;
+mod terminal;
+pub mod tmux;
 
 use std::ffi::OsString;
 use std::fmt;
 use std::time::Duration;
 
+pub use choice::{Choice, Place, Surroundings, choose};
 pub use error::{Error, Result};
+pub use iterm2::Iterm2;
 pub use label::Label;
+pub use tmux::{PrivateServer, Tmux, attach};
 
 /// A backend's own name for a pane: `%7` in tmux, a GUID in iTerm2.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

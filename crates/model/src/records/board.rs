@@ -150,11 +150,20 @@ impl Board {
     fn enqueue(&mut self, task: &Task, files: &[String]) {
         let runs = task.run.is_some();
         let alike = |queue: &Queue| {
-            queue.owner == task.owner && queue.role == task.role && queue.runs == runs && queue.files == files
+            queue.owner == task.owner
+                && queue.role == task.role
+                && queue.runs == runs
+                && queue.files == files
         };
         let at = self.ready.iter().position(alike).unwrap_or_else(|| {
             let (owner, role) = (task.owner.clone(), task.role.clone());
-            self.ready.push(Queue { owner, role, runs, files: files.to_vec(), tasks: TaskSet::default() });
+            self.ready.push(Queue {
+                owner,
+                role,
+                runs,
+                files: files.to_vec(),
+                tasks: TaskSet::default(),
+            });
             self.ready.len() - 1
         });
         self.ready[at].tasks.insert(task.id);

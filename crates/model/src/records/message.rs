@@ -64,7 +64,14 @@ pub struct Outgoing {
 impl Outgoing {
     pub fn new(text: impl Into<String>) -> Self {
         let text = text.into();
-        Self { text, summary: None, wake: true, expect_reply: false, reply_to: None, interrupt: false }
+        Self {
+            text,
+            summary: None,
+            wake: true,
+            expect_reply: false,
+            reply_to: None,
+            interrupt: false,
+        }
     }
 
     pub fn waking(self, wake: bool) -> Self {

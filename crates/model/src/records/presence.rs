@@ -127,10 +127,18 @@ pub enum Interrupt {
 #[serde(rename_all = "camelCase")]
 pub enum Leaving {
     /// It is busy and may decline.
-    Asked { by: Name, told: bool },
-    Now { by: Name },
+    Asked {
+        by: Name,
+        told: bool,
+    },
+    Now {
+        by: Name,
+    },
     /// It comes back in a new host: at once, or when its turn has ended.
-    Restart { now: bool, fresh: bool },
+    Restart {
+        now: bool,
+        fresh: bool,
+    },
 }
 
 /// How a member's host ended, when it could say.

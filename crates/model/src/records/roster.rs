@@ -73,7 +73,9 @@ impl Roster {
             let names = || self.members.iter().map(|member| member.name.as_str());
             let hint = match text::nearest(name.as_str(), names()) {
                 _ if self.members.is_empty() => "the team has no members yet; spawn one".into(),
-                Some(near) => format!("did you mean {near}? The members are: {}", text::list(names())),
+                Some(near) => {
+                    format!("did you mean {near}? The members are: {}", text::list(names()))
+                }
                 None => format!("the members are: {}", text::list(names())),
             };
             Error::not_found(format!("team {} has no member called {name}", self.name), hint)
