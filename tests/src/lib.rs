@@ -24,6 +24,7 @@
 
 mod agent_homes;
 mod command;
+mod iterm2;
 mod model;
 mod network;
 pub mod processes;
@@ -33,6 +34,7 @@ mod tmux;
 mod wait;
 
 pub use command::{Cmd, Output, Running};
+pub use iterm2::Iterm2;
 pub use model::reply::{
     Gate, Part, Reply, bash, computed, http_error, team_tool, text, tool, write_file,
 };

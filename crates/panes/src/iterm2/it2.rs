@@ -8,7 +8,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use paneteam_process::bounded::{self, Finished};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
 use crate::geometry::{Side, Size};
 use crate::{Error, PaneId, Result};
@@ -53,26 +53,22 @@ impl TryFrom<String> for Guid {
 #[derive(Clone, Debug, Deserialize)]
 pub(super) struct Session {
     pub id: Guid,
-    #[serde(deserialize_with = "text_or_number")]
     pub window_id: String,
-    #[serde(deserialize_with = "text_or_number")]
     pub tab_id: String,
     pub cols: u16,
     pub rows: u16,
-    pub tty: Option<PathBuf>,
+    tty: Option<String>,
 }
 
 impl Session {
     pub fn size(&self) -> Size {
         Size { cols: self.cols, rows: self.rows }
     }
-}
 
-fn text_or_number<'de, D: Deserializer<'de>>(from: D) -> std::result::Result<String, D::Error> {
-    Ok(match serde_json::Value::deserialize(from)? {
-        serde_json::Value::String(text) => text,
-        other => other.to_string(),
-    })
+    /// The pane's terminal device. iTerm2's own `it2` leaves JSON's escapes in it, as `\/dev\/`.
+    pub fn tty(&self) -> Option<PathBuf> {
+        self.tty.as_ref().filter(|tty| !tty.is_empty()).map(|tty| tty.replace('\\', "").into())
+    }
 }
 
 #[derive(Debug)]

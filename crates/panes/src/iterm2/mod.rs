@@ -109,7 +109,8 @@ impl Iterm2 {
                 let half = parent.size().half(side);
                 (parent.cols, parent.rows) = (half.cols, half.rows);
                 let took_focus = parent.id == survey.focused;
-                let made = Session { id: pane.clone(), ..parent.clone() };
+                let mut made = parent.clone();
+                made.id = pane.clone();
                 survey.sessions.push(made);
                 (pane, took_focus)
             }
@@ -160,7 +161,7 @@ impl Iterm2 {
     }
 
     fn print_at_home(&self, escapes: &str) -> Result<()> {
-        self.home.tty.as_ref().map_or(Ok(()), |tty| terminal::write(tty, escapes))
+        self.home.tty().map_or(Ok(()), |tty| terminal::write(&tty, escapes))
     }
 }
 
