@@ -3,3 +3,4 @@
 //! They are one program, a module for each subject, because every test program costs a link.
 
 mod kit;
+mod panes;

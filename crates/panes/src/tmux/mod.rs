@@ -157,9 +157,10 @@ impl Tmux {
     }
 
     fn split(&self, split: &Split, argv: &[OsString]) -> Result<(PaneId, String)> {
+        let flags = if split.window.zoomed().is_some() { "-dPZ" } else { "-dP" };
         let side = if split.side == Side::Right { "-h" } else { "-v" };
         let mut chain =
-            Chain::of(&["split-window", "-dZP", side, "-F", "#{pane_id}", "-t", &split.pane.0]);
+            Chain::of(&["split-window", flags, side, "-F", "#{pane_id}", "-t", &split.pane.0]);
         chain.running(argv);
         borders::ask_own_options(&mut chain, &split.window.id);
         if let Some(layout) = &split.layout {
