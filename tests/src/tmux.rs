@@ -73,7 +73,11 @@ impl<'a> Tmux<'a> {
             (config.to_string_lossy(), columns.to_string(), rows.to_string());
         let open = ["-f", &config, "new-session", "-d", "-x", &columns, "-y", &rows];
         // Through `env`, because tmux would hand a lone word to a shell.
-        self.pane(&self.run(&[&open[..], &["-P", "-F", "#{pane_id}", "env"], command].concat()))
+        let open = [&open[..], &["-P", "-F", "#{pane_id}", "env"], command].concat();
+        // tmux 3.2 ignores a new session's size until a client attaches.
+        let size =
+            [";", "resize-window", "-x", &columns, "-y", &rows, ";", "set", "-wu", "window-size"];
+        self.pane(&self.run(&[&open[..], &size].concat()))
     }
 
     /// Attaches a real client from a terminal of this size. That terminal's screen has the

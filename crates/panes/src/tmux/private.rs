@@ -76,19 +76,12 @@ impl PrivateServer {
         // Starting a row short, for the status line, spares every pane a resize on attach.
         let (cols, rows) = size.filter(|&(cols, rows)| cols > 0 && rows > 1).unwrap_or(UNATTACHED);
         let (cols, rows, name) = (cols.to_string(), (rows - 1).to_string(), safe_name(team));
-        chain.then(&[
-            "new-session",
-            "-dP",
-            "-F",
-            "#{pane_id}",
-            "-s",
-            &name,
-            "-x",
-            &cols,
-            "-y",
-            &rows,
-        ]);
-        let home = PaneId(client.run(chain.running(argv))?.trim().to_owned());
+        let size = ["-x", &cols, "-y", &rows];
+        let session = ["new-session", "-dP", "-F", "#{pane_id}", "-s", &name];
+        chain.then(&[&session[..], &size].concat()).running(argv);
+        // tmux 3.2 ignores a new session's size until a client attaches.
+        chain.then(&[&["resize-window"][..], &size].concat()).then(&["set", "-wu", "window-size"]);
+        let home = PaneId(client.run(&chain)?.trim().to_owned());
         Ok(Self { client, home })
     }
 
