@@ -3,6 +3,7 @@
 //! The lead process drives one [`Panes`] from one thread, and every call blocks. A pane runs a host
 //! and nothing else, so a backend knows nothing of agents, mail or tasks.
 
+pub mod builtin;
 mod choice;
 mod error;
 mod geometry;
@@ -15,6 +16,7 @@ use std::ffi::OsString;
 use std::fmt;
 use std::time::Duration;
 
+pub use builtin::{Builtin, Screens};
 pub use choice::{Choice, Place, Surroundings, choose};
 pub use error::{Error, Result};
 pub use iterm2::Iterm2;

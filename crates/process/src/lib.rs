@@ -8,5 +8,5 @@ pub mod tree;
 
 pub use bounded::Finished;
 pub use program::Program;
-pub use terminal::{Exit, Terminal, TerminalEvent};
+pub use terminal::{Exit, Session, Terminal, TerminalEvent};
 pub use tree::MARK;

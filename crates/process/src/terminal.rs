@@ -8,6 +8,7 @@ mod pane;
 mod pty;
 mod relay;
 mod screen;
+mod session;
 mod status;
 #[cfg(test)]
 mod tests;
@@ -22,6 +23,7 @@ use signal_hook::consts::{SIGHUP, SIGWINCH};
 use signal_hook::iterator::{Handle, Signals};
 use tokio::sync::mpsc::UnboundedSender;
 
+pub use self::session::Session;
 use crate::Program;
 use pane::Pane;
 use pty::Pty;
