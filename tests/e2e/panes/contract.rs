@@ -1,6 +1,6 @@
 //! What every backend promises. Each claim here is a test for each backend.
 
-use paneteam_panes::{Iterm2, PaneId, Panes, Tmux};
+use paneteam_panes::{Builtin, Iterm2, PaneId, Panes, Tmux};
 use paneteam_tests::processes::{self, Signal};
 use paneteam_tests::{Sandbox, wait_for};
 
@@ -66,10 +66,14 @@ fn iterm2(sandbox: &Sandbox) -> Iterm2 {
     Iterm2::at(&window.it2, &window.session_of(&window.first)).unwrap()
 }
 
+fn builtin(_: &Sandbox) -> Builtin {
+    Builtin::new((200, 50))
+}
+
 macro_rules! for_every_backend {
     ($($claim:ident),* $(,)?) => {$(
         mod $claim {
-            for_every_backend!(@tests $claim: tmux iterm2);
+            for_every_backend!(@tests $claim: tmux iterm2 builtin);
         }
     )*};
     (@tests $claim:ident: $($backend:ident)*) => {$(
