@@ -48,10 +48,18 @@ impl Process {
 
 /// The pids of this process's parent, its parent's parent and so on.
 pub fn ancestors() -> Vec<u32> {
+    lineage(std::os::unix::process::parent_id())
+}
+
+/// `pid`, then its parent's and so on.
+pub fn lineage(pid: u32) -> Vec<u32> {
     let parent_of = |&pid: &u32| system::find(pid).map(|process| process.parent);
-    iter::successors(Some(std::os::unix::process::parent_id()), parent_of)
-        .take_while(|&pid| pid != 0)
-        .collect()
+    iter::successors(Some(pid), parent_of).take_while(|&pid| pid != 0).collect()
+}
+
+/// When a running process started, in the system's own unit: clock ticks since boot on Linux.
+pub fn started(pid: u32) -> Option<u64> {
+    system::find(pid).map(|process| process.started)
 }
 
 /// Ends every process that carries `mark`, and their descendants, but never this one.
