@@ -93,7 +93,7 @@ impl Board {
     }
 
     /// Files `task` where it now belongs.
-    pub fn index(&mut self, task: &Task) {
+    pub(crate) fn index(&mut self, task: &Task) {
         let id = task.id;
         self.forget(id);
         self.last_id = self.last_id.max(id.0);
@@ -121,12 +121,12 @@ impl Board {
     }
 
     /// Moves a ready task to the queue of those with the same `files`.
-    pub fn park(&mut self, task: &Task) {
+    pub(crate) fn park(&mut self, task: &Task) {
         self.dequeue(task.id);
         self.enqueue(task, &task.files);
     }
 
-    pub fn forget(&mut self, id: TaskId) {
+    pub(crate) fn forget(&mut self, id: TaskId) {
         for tasks in [&mut self.pending, &mut self.completed, &mut self.failed] {
             tasks.remove(id);
         }

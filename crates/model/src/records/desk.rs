@@ -77,6 +77,10 @@ pub struct Answer {
     pub text: Option<String>,
 }
 
+/// What was settled by `[DECISION]` mail, oldest first, each with its sender.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Decisions(pub Vec<String>);
+
 /// The files being edited, by absolute path.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Holds(pub BTreeMap<PathBuf, Hold>);

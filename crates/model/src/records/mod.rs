@@ -10,7 +10,7 @@ mod settings;
 mod task;
 
 pub use board::{Board, Queue};
-pub use desk::{Answer, Approval, Batch, Desk, Hold, Holds, Subject};
+pub use desk::{Answer, Approval, Batch, Decisions, Desk, Hold, Holds, Subject};
 pub use event::Event;
 pub use message::{Letter, Message, Outgoing, Purpose};
 pub use presence::{Debt, Ending, Interrupt, Leaving, Presence, Turn};

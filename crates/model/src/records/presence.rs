@@ -1,6 +1,6 @@
 //! What a member is doing now, and what the rules remember about it between events.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -84,7 +84,7 @@ pub struct Presence {
     pub usage: Usage,
     /// The last total reported for each conversation.
     #[serde(skip_serializing_if = "is_default")]
-    pub totals: std::collections::BTreeMap<String, Usage>,
+    pub totals: BTreeMap<String, Usage>,
     /// The task that its usage counts against.
     #[serde(skip_serializing_if = "is_default")]
     pub spends_on: Option<TaskId>,

@@ -129,6 +129,9 @@ pub struct Member {
     pub permission_mode: Option<PermissionMode>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub worktree: bool,
+    /// It works from plans.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub plans: bool,
     /// It is read-only until a plan of its is approved.
     #[serde(default, skip_serializing_if = "is_default")]
     pub needs_plan: bool,

@@ -1,0 +1,7 @@
+//! The words that models read: their briefs, and the envelopes around mail and tasks.
+
+mod briefs;
+mod envelopes;
+
+pub use briefs::{brief, delegate_mode, reminder_of_team};
+pub use envelopes::{assignment, inert, mail, notice, offer, reminder_of_task, results, shutdown_request, task_line};

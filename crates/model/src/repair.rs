@@ -1,0 +1,65 @@
+//! Damaged records: each is set aside, replaced by the best that is known, and reported.
+
+use std::rc::Rc;
+
+use crate::team::Record;
+use crate::{Board, Error, EventKind, Key, Name, Result, Task, TaskStatus, Team};
+
+impl Team<'_> {
+    pub(crate) fn repair<T: Record>(&mut self, key: &Key, damage: &serde_json::Error) -> Result<()> {
+        let salvage = self.source.salvage(key)?;
+        let kept_at = salvage.kept_at.display();
+        let path = self.source.path(key);
+        let path = path.display();
+        let restored = salvage.last_good.and_then(|bytes| serde_json::from_slice::<T>(&bytes).ok());
+        let outcome = match (restored, key) {
+            (Some(record), _) => {
+                self.put(key.clone(), Some(record));
+                "Its last good content is restored"
+            }
+            (None, Key::Roster | Key::Settings) => {
+                return Err(Error::failed(
+                    format!("{path} is damaged, and so is its spare copy: {damage}"),
+                    "mend the file by hand, or start a new team",
+                ));
+            }
+            (None, Key::Task(id)) => {
+                // A failed stand-in keeps the task's dependents blocked.
+                let mut task = Task::new(*id, "(damaged)".into(), Name::runtime(), self.now);
+                task.status = TaskStatus::Failed;
+                task.result = Some(format!("Its file was damaged, and is kept at {kept_at}."));
+                self.put(key.clone(), Some(task.clone()));
+                self.board_mut()?.index(&task);
+                "The task is marked as failed"
+            }
+            (None, Key::Sequence) => {
+                // Far above any id given so far, so order is kept.
+                self.put(key.clone(), Some(self.now.as_millisecond()));
+                "Message ids go on from a higher number"
+            }
+            (None, Key::Board) => "It is rebuilt from the task files",
+            (None, _) => "The team goes on without it",
+        };
+        self.log(EventKind::Damaged, None, &format!("set aside as {kept_at}"));
+        self.tell_person(format!("{path} was damaged ({damage}), and is kept at {kept_at}. {outcome}."))
+    }
+
+    /// Builds the index afresh from the task files.
+    pub fn rebuild_board(&mut self) -> Result<Rc<Board>> {
+        let old = self.load::<Board>(&Key::Board)?.unwrap_or_default();
+        // Reading a damaged task needs some index to be in place.
+        self.put(Key::Board, Some(Board::default()));
+        let mut tasks = Vec::new();
+        for id in self.source.task_ids()? {
+            tasks.extend(self.find_task(id)?);
+        }
+        tasks.sort_by_key(|task| task.status != TaskStatus::Completed);
+        let mut board = Board { last_id: old.last_id, unreported: old.unreported.clone(), ..Board::default() };
+        tasks.iter().for_each(|task| board.index(task));
+        self.put(Key::Board, Some(board));
+        let roster = self.roster()?;
+        self.touched.extend(roster.members.iter().map(|member| member.name.clone()));
+        self.unsettled = true;
+        self.board()
+    }
+}

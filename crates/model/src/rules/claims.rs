@@ -1,0 +1,277 @@
+//! A task's life: claimed, then completed, failed or released. One task has one owner.
+
+use std::rc::Rc;
+
+use crate::{Error, EventKind, Name, Result, Task, TaskId, TaskStatus, Team, limits, text};
+
+impl Team<'_> {
+    /// Starts the task `id` for `actor`, or else the next one that suits it.
+    pub fn claim(&mut self, actor: &Name, id: Option<TaskId>) -> Result<Rc<Task>> {
+        let roster = self.roster()?;
+        let member = if actor.is_person() { None } else { Some(roster.member(actor)?) };
+        if member.is_some() && self.presence(actor)?.state.is_gone() {
+            return Err(Error::refused(format!("{actor} has left the team"), "restart it first"));
+        }
+        if let Some(id) = id {
+            let task = self.task(id)?;
+            if task.status == TaskStatus::InProgress && task.owner.as_ref() == Some(actor) {
+                self.note_told(actor, id)?;
+                return Ok(task);
+            }
+        }
+        if member.is_some_and(|member| !member.kind.pulls())
+            && let Some(current) = self.board()?.task_of(actor)
+        {
+            return Err(Error::refused(
+                format!("{actor} is already working on task {current}"),
+                "complete or release that one first",
+            ));
+        }
+        let id = match id {
+            Some(id) => self.check_claim(actor, id).map(|()| id)?,
+            None => self.pick(actor, true)?.ok_or_else(|| {
+                Error::not_found(format!("no task is ready for {actor}"), "use --wait to wait for one")
+            })?,
+        };
+        let task = self.start(actor, id)?;
+        self.note_told(actor, id)?;
+        Ok(task)
+    }
+
+    fn check_claim(&mut self, actor: &Name, id: TaskId) -> Result<()> {
+        let task = self.task(id)?;
+        let refuse = |why: String, hint: &str| Err(Error::refused(format!("cannot start task {id}: {why}"), hint));
+        match (task.status, &task.owner) {
+            (TaskStatus::Completed, _) => return refuse("it is completed".into(), "take another task"),
+            (TaskStatus::Failed, _) => return refuse("it has failed".into(), "retry it first"),
+            (_, Some(owner)) if owner != actor => return refuse(format!("it is {owner}'s"), "take another task"),
+            _ => {}
+        }
+        let board = self.board()?;
+        let blockers: Vec<_> = board.open_blockers(&task).take(10).collect();
+        if let Some(failed) = blockers.iter().find(|id| board.failed.contains(**id)) {
+            return refuse(format!("it waits on task {failed}, which failed"), "retry that task, or remove the dependency");
+        }
+        if !blockers.is_empty() {
+            return refuse(format!("it waits on task {}", text::list(blockers)), "it is handed out when it is ready");
+        }
+        if task.unapproved {
+            return refuse("its command waits for the person's approval".into(), "`paneteam approvals` shows it");
+        }
+        if task.held && task.created_by != *actor {
+            return refuse(format!("{} is still setting it up", task.created_by), "it is handed out when it is ready");
+        }
+        if let Some(other) = self.overlapping(&task.files)? {
+            return refuse(format!("its files overlap those of task {other}"), "it is handed out when that one ends");
+        }
+        self.check_role(actor, &task)
+    }
+
+    pub(super) fn check_role(&mut self, name: &Name, task: &Task) -> Result<()> {
+        match &task.role {
+            Some(role) if !self.has_role(name, role)? => Err(Error::refused(
+                format!("task {} needs the role {role}, which {name} does not have", task.id),
+                "leave it to a teammate with that role, or change the task's role",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// The person may take any role.
+    pub(super) fn has_role(&mut self, name: &Name, role: &str) -> Result<bool> {
+        let roster = self.roster()?;
+        let own = roster.find(name).and_then(|member| member.role.as_deref());
+        Ok(name.is_person() || own.is_some_and(|own| own.eq_ignore_ascii_case(role)))
+    }
+
+    pub(super) fn start(&mut self, owner: &Name, id: TaskId) -> Result<Rc<Task>> {
+        let task = self.change_task(id, |task| {
+            (task.status, task.owner, task.held) = (TaskStatus::InProgress, Some(owner.clone()), false);
+        })?;
+        self.log_task(EventKind::TaskStarted, owner, &task);
+        self.touched.insert(owner.clone());
+        if self.roster()?.is_model(owner) {
+            self.presence_mut(owner)?.spends_on = Some(id);
+            self.dissolve_batch(owner)?;
+        }
+        if self.desk()?.stuck.is_some() {
+            self.desk_mut()?.stuck = None;
+        }
+        Ok(task)
+    }
+
+    /// The task is in front of its owner, so its host need not deliver it.
+    fn note_told(&mut self, owner: &Name, id: TaskId) -> Result<()> {
+        if self.roster()?.is_model(owner) {
+            let presence = self.presence_mut(owner)?;
+            presence.told = Some(id);
+            if let Some(turn) = &mut presence.turn {
+                turn.out_of_work = false;
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses unless `actor` may finish the task now. Gates run between this and [`Self::complete`].
+    pub fn check_finish(&mut self, actor: &Name, id: TaskId) -> Result<Rc<Task>> {
+        let task = self.task(id)?;
+        let refuse = |why: String, hint: &str| Err(Error::refused(format!("cannot finish task {id}: {why}"), hint));
+        match (task.status, &task.owner) {
+            (TaskStatus::Completed, _) => refuse("it is already completed".into(), "go on to other work"),
+            (TaskStatus::Failed, _) => refuse("it has failed".into(), "retry it first"),
+            (_, Some(owner)) if owner != actor => refuse(format!("it is {owner}'s"), "only its owner can finish it"),
+            (TaskStatus::InProgress, _) => Ok(task),
+            (TaskStatus::Pending, Some(_)) => self.check_claim(actor, id).map(|()| task),
+            (TaskStatus::Pending, None) => {
+                self.check_claim(actor, id)?;
+                refuse("nobody has claimed it".into(), "claim it first")
+            }
+        }
+    }
+
+    /// Like [`Self::check_finish`], with what only a completion needs.
+    pub fn check_complete(&mut self, actor: &Name, id: TaskId) -> Result<Rc<Task>> {
+        let task = self.check_finish(actor, id)?;
+        let refuse = |why: &str, hint: &str| Err(Error::refused(format!("cannot complete task {id}: {why}"), hint));
+        if task.unapproved {
+            return refuse("its command waits for the person's approval", "end your turn; you are told the answer");
+        }
+        if self.roster()?.find(actor).is_some_and(|member| member.needs_plan) {
+            return refuse("your plan is not approved", "submit it with SubmitPlan, then end your turn");
+        }
+        Ok(task)
+    }
+
+    pub fn complete(&mut self, actor: &Name, id: TaskId, result: Option<&str>) -> Result<Rc<Task>> {
+        self.check_complete(actor, id)?;
+        let task = self.close(actor, id, TaskStatus::Completed, result)?;
+        self.log_task(EventKind::TaskCompleted, actor, &task);
+        for &blocked in &task.blocks {
+            if let Some(blocked) = self.find_task(blocked)? {
+                self.board_mut()?.index(&blocked);
+            }
+        }
+        self.board_mut()?.unreported.insert(id);
+        if actor.is_lead() && !self.board()?.is_open() && self.board()?.unreported.len() == 1 {
+            // The lead need not be woken with its own result.
+            self.board_mut()?.unreported.remove(id);
+            self.log(EventKind::Finished, None, "");
+        }
+        Ok(task)
+    }
+
+    /// Gives up on a task. Its dependents stay blocked, and the lead is woken.
+    pub fn fail(&mut self, actor: &Name, id: TaskId, result: Option<&str>) -> Result<Rc<Task>> {
+        self.check_finish(actor, id)?;
+        self.mark_failed(actor, id, result)
+    }
+
+    pub(super) fn mark_failed(&mut self, by: &Name, id: TaskId, result: Option<&str>) -> Result<Rc<Task>> {
+        let task = self.close(by, id, TaskStatus::Failed, result)?;
+        self.log_task(EventKind::TaskFailed, by, &task);
+        if self.roster()?.mailbox(by) != Name::lead() {
+            let why = text::tail(result.unwrap_or("no reason was given"), 4000);
+            self.tell_lead(format!("Task {id} ({}) failed with {by}: {why}", text::headline(&task.subject, 80)))?;
+        }
+        Ok(task)
+    }
+
+    fn close(&mut self, by: &Name, id: TaskId, status: TaskStatus, result: Option<&str>) -> Result<Rc<Task>> {
+        limits::check("result", result.unwrap_or_default(), limits::TEXT_BYTES)?;
+        let before = self.task(id)?;
+        if let (TaskStatus::InProgress, Some(owner)) = (before.status, &before.owner) {
+            self.free(owner)?;
+        }
+        drop(before);
+        if self.roster()?.is_model(by)
+            && let Some(turn) = &mut self.presence_mut(by)?.turn
+        {
+            (turn.reported, turn.has_news, turn.out_of_work) = (true, false, true);
+        }
+        self.change_task(id, |task| (task.status, task.held, task.result) = (status, false, result.map(Into::into)))
+    }
+
+    /// Claims the next task for a hosted member that has just finished one, saving it a turn.
+    pub fn take_next(&mut self, name: &Name) -> Result<Option<Rc<Task>>> {
+        let roster = self.roster()?;
+        let Some(member) = roster.find(name).filter(|member| !member.kind.pulls()) else { return Ok(None) };
+        if !self.may_take_work(name)? || self.desk()?.is_over_budget() {
+            return Ok(None);
+        }
+        let Some(id) = self.pick(name, member.auto_claim)? else { return Ok(None) };
+        let task = self.start(name, id)?;
+        self.note_told(name, id)?;
+        Ok(Some(task))
+    }
+
+    /// Puts a started or assigned task back for anyone to take.
+    pub fn release(&mut self, actor: &Name, id: TaskId) -> Result<Rc<Task>> {
+        let task = self.task(id)?;
+        match (task.status, &task.owner) {
+            (TaskStatus::Completed | TaskStatus::Failed, _) => {
+                Err(Error::refused(format!("task {id} has {}", task.status), "retry it to have it done again"))
+            }
+            (_, Some(owner)) if owner != actor && !actor.directs() => {
+                Err(Error::refused(format!("task {id} is {owner}'s"), "only its owner or the lead can release it"))
+            }
+            _ => self.put_back(actor, &task),
+        }
+    }
+
+    pub(super) fn put_back(&mut self, actor: &Name, task: &Task) -> Result<Rc<Task>> {
+        let begun = task.status == TaskStatus::InProgress;
+        if begun {
+            self.take_from_owner(actor, task, "released")?;
+        }
+        let task = self.change_task(task.id, |task| {
+            let owner = task.owner.take();
+            task.status = TaskStatus::Pending;
+            if begun {
+                task.begun_by = owner;
+            }
+        })?;
+        self.log_task(EventKind::TaskReleased, actor, &task);
+        Ok(task)
+    }
+
+    /// Makes a failed task pending again.
+    pub fn retry(&mut self, actor: &Name, id: TaskId) -> Result<Rc<Task>> {
+        let task = self.task(id)?;
+        self.check_may_change(actor, &task)?;
+        if task.status != TaskStatus::Failed {
+            return Err(Error::refused(format!("task {id} is {}", task.status), "only a failed task can be retried"));
+        }
+        let task = self.change_task(id, |task| {
+            (task.status, task.result, task.lost_owners) = (TaskStatus::Pending, None, 0);
+            task.begun_by = task.owner.take();
+        })?;
+        if task.unapproved {
+            self.vet_commands(actor, id)?;
+        }
+        self.log_task(EventKind::TaskReleased, actor, &task);
+        self.task(id)
+    }
+
+    /// Ends an owner's hold on a task in progress, and tells it if that was someone else's doing.
+    pub(super) fn take_from_owner(&mut self, actor: &Name, task: &Task, verb: &str) -> Result<()> {
+        let Some(owner) = &task.owner else { return Ok(()) };
+        let presence = self.presence(owner)?;
+        if owner != actor && !presence.state.is_gone() && !owner.is_person() {
+            let wake = presence.turn.is_some();
+            self.notify(owner, format!("{actor} {verb} task {}. It is no longer yours: stop work on it.", task.id), wake)?;
+            self.ring(owner);
+        }
+        self.free(owner)
+    }
+
+    fn free(&mut self, owner: &Name) -> Result<()> {
+        self.touched.insert(owner.clone());
+        if self.roster()?.is_model(owner) {
+            let presence = self.presence_mut(owner)?;
+            (presence.told, presence.lapses, presence.refusals, presence.chatter) = (None, 0, 0, 0);
+            presence.crashes = 0;
+            self.release_files(owner, None)?;
+        }
+        Ok(())
+    }
+}
