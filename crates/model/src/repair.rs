@@ -6,7 +6,11 @@ use crate::team::Record;
 use crate::{Board, Error, EventKind, Key, Name, Result, Task, TaskStatus, Team};
 
 impl Team<'_> {
-    pub(crate) fn repair<T: Record>(&mut self, key: &Key, damage: &serde_json::Error) -> Result<()> {
+    pub(crate) fn repair<T: Record>(
+        &mut self,
+        key: &Key,
+        damage: &serde_json::Error,
+    ) -> Result<()> {
         let salvage = self.source.salvage(key)?;
         let kept_at = salvage.kept_at.display();
         let path = self.source.path(key);
@@ -41,7 +45,9 @@ impl Team<'_> {
             (None, _) => "The team goes on without it",
         };
         self.log(EventKind::Damaged, None, &format!("set aside as {kept_at}"));
-        self.tell_person(format!("{path} was damaged ({damage}), and is kept at {kept_at}. {outcome}."))
+        self.tell_person(format!(
+            "{path} was damaged ({damage}), and is kept at {kept_at}. {outcome}."
+        ))
     }
 
     /// Builds the index afresh from the task files.
@@ -54,7 +60,8 @@ impl Team<'_> {
             tasks.extend(self.find_task(id)?);
         }
         tasks.sort_by_key(|task| task.status != TaskStatus::Completed);
-        let mut board = Board { last_id: old.last_id, unreported: old.unreported.clone(), ..Board::default() };
+        let mut board =
+            Board { last_id: old.last_id, unreported: old.unreported.clone(), ..Board::default() };
         tasks.iter().for_each(|task| board.index(task));
         self.put(Key::Board, Some(board));
         let roster = self.roster()?;

@@ -9,8 +9,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::{
-    Board, Changes, Decisions, Desk, Error, Event, EventKind, Holds, Key, Letter, Member, Message, Name, Presence,
-    Result, Roster, Settings, Source, Task, TaskId, text,
+    Board, Changes, Decisions, Desk, Error, Event, EventKind, Holds, Key, Letter, Member, Message,
+    Name, Presence, Result, Roster, Settings, Source, Task, TaskId, text,
 };
 
 /// A team during one transaction. If a rule returns an error, drop it: nothing has been stored.
@@ -36,7 +36,8 @@ struct Slot {
 }
 
 fn encode<T: Record>(value: &dyn Any) -> serde_json::Result<String> {
-    serde_json::to_string_pretty(value.downcast_ref::<T>().expect("a key has one type")).map(|json| json + "\n")
+    serde_json::to_string_pretty(value.downcast_ref::<T>().expect("a key has one type"))
+        .map(|json| json + "\n")
 }
 
 impl<'a> Team<'a> {
@@ -49,9 +50,13 @@ impl<'a> Team<'a> {
     pub fn finish(mut self) -> Result<Changes> {
         self.settle()?;
         for (key, slot) in self.slots.into_iter().filter(|(_, slot)| slot.changed) {
-            let content = slot.value.map(|value| (slot.encode)(&*value)).transpose().map_err(|error| {
-                Error::failed(format!("cannot store the team's state: {error}"), "use paths that are valid UTF-8")
-            })?;
+            let content =
+                slot.value.map(|value| (slot.encode)(&*value)).transpose().map_err(|error| {
+                    Error::failed(
+                        format!("cannot store the team's state: {error}"),
+                        "use paths that are valid UTF-8",
+                    )
+                })?;
             if content.as_ref().map(String::as_bytes) != slot.stored.as_deref() {
                 self.changes.writes.push((key, content));
             }
@@ -67,7 +72,10 @@ impl<'a> Team<'a> {
                 Ok(value) => (value.map(|value| Rc::new(value) as Rc<dyn Any>), None),
                 Err(damage) => (None, Some(damage)),
             };
-            self.slots.insert(key.clone(), Slot { value, stored, changed: damage.is_some(), encode: encode::<T> });
+            self.slots.insert(
+                key.clone(),
+                Slot { value, stored, changed: damage.is_some(), encode: encode::<T> },
+            );
             if let Some(damage) = damage {
                 self.repair::<T>(key, &damage)?;
             }
@@ -100,7 +108,10 @@ impl<'a> Team<'a> {
     pub fn roster(&mut self) -> Result<Rc<Roster>> {
         self.load(&Key::Roster)?.ok_or_else(|| {
             let path = self.source.path(&Key::Roster);
-            Error::not_found(format!("there is no roster at {}", path.display()), "`paneteam teams` lists the teams")
+            Error::not_found(
+                format!("there is no roster at {}", path.display()),
+                "`paneteam teams` lists the teams",
+            )
         })
     }
 
@@ -118,7 +129,10 @@ impl<'a> Team<'a> {
         self.roster()?.member(name)?;
         self.touched.insert(name.clone());
         let members = &mut self.roster_mut()?.members;
-        Ok(members.iter_mut().find(|member| member.name == *name).expect("the member was just found"))
+        Ok(members
+            .iter_mut()
+            .find(|member| member.name == *name)
+            .expect("the member was just found"))
     }
 
     pub fn settings(&mut self) -> Result<Rc<Settings>> {
@@ -181,12 +195,18 @@ impl<'a> Team<'a> {
     }
 
     pub fn task(&mut self, id: TaskId) -> Result<Rc<Task>> {
-        let missing = || Error::not_found(format!("there is no task {id}"), "list the tasks to see their ids");
+        let missing = || {
+            Error::not_found(format!("there is no task {id}"), "list the tasks to see their ids")
+        };
         self.find_task(id)?.ok_or_else(missing)
     }
 
     /// Changes a task and keeps the index true to it.
-    pub(crate) fn change_task(&mut self, id: TaskId, change: impl FnOnce(&mut Task)) -> Result<Rc<Task>> {
+    pub(crate) fn change_task(
+        &mut self,
+        id: TaskId,
+        change: impl FnOnce(&mut Task),
+    ) -> Result<Rc<Task>> {
         let now = self.now;
         let task = self.task(id)?;
         let task = self.edit(&Key::Task(id), task);
@@ -204,7 +224,8 @@ impl<'a> Team<'a> {
     /// The unread mail of a mailbox, oldest first.
     pub fn unread(&mut self, mailbox: &Name) -> Result<Vec<Letter>> {
         let mut letters = self.source.unread(mailbox)?;
-        let key = |id| Key::Message(mailbox.clone(), Letter { id: crate::MessageId(id), wake: id != 0 });
+        let key =
+            |id| Key::Message(mailbox.clone(), Letter { id: crate::MessageId(id), wake: id != 0 });
         for (key, slot) in self.slots.range(key(0)..=key(u64::MAX)) {
             let Key::Message(_, letter) = key else { continue };
             match (letters.binary_search(letter), &slot.value) {
@@ -224,7 +245,15 @@ impl<'a> Team<'a> {
     /// Adds a line to the event log.
     pub fn log(&mut self, event: EventKind, member: Option<&Name>, text: &str) -> &mut Event {
         let text = Some(text::headline(text, 200)).filter(|text| !text.is_empty());
-        let event = Event { time: self.now, event, member: member.cloned(), task: None, message: None, to: None, text };
+        let event = Event {
+            time: self.now,
+            event,
+            member: member.cloned(),
+            task: None,
+            message: None,
+            to: None,
+            text,
+        };
         self.changes.events.push_mut(event)
     }
 

@@ -48,11 +48,14 @@ pub fn brief(team: &mut Team, name: &Name) -> Result<String> {
     if name.is_lead() && roster.delegate {
         let _ = write!(brief, "\n- {}", delegate_mode(true));
     }
-    let others: Vec<_> = roster.teammates().filter(|other| other.wanted && other.name != *name).collect();
+    let others: Vec<_> =
+        roster.teammates().filter(|other| other.wanted && other.name != *name).collect();
     section(&mut brief, "Teammates", &text::list(others.into_iter().map(introduce)));
     if name.is_lead() {
         let usable = settings.roles.iter().filter(|role| role.problem.is_none()).take(40);
-        let roles: Vec<_> = usable.map(|role| format!("- {}: {}", role.name, text::headline(&role.description, 100))).collect();
+        let roles: Vec<_> = usable
+            .map(|role| format!("- {}: {}", role.name, text::headline(&role.description, 100)))
+            .collect();
         section(&mut brief, "Roles you can spawn", &roles.join("\n"));
     }
     if let Some(role) = &member.role {
@@ -70,7 +73,9 @@ fn identity(name: &Name, team: &Name) -> String {
 }
 
 fn introduce(member: &Member) -> String {
-    member.role.as_ref().map_or(member.name.to_string(), |role| format!("{} ({})", member.name, text::headline(role, 40)))
+    member.role.as_ref().map_or(member.name.to_string(), |role| {
+        format!("{} ({})", member.name, text::headline(role, 40))
+    })
 }
 
 fn section(brief: &mut String, title: &str, body: &str) {
@@ -80,8 +85,16 @@ fn section(brief: &mut String, title: &str, body: &str) {
 }
 
 fn shared_context(team: &mut Team, brief: &mut String) -> Result<()> {
-    section(brief, "Constraints for the whole team", team.settings()?.constraints.as_deref().unwrap_or_default());
-    section(brief, "Decisions so far", &inert(&text::tail(&team.decisions()?.0.join("\n"), 16 << 10)));
+    section(
+        brief,
+        "Constraints for the whole team",
+        team.settings()?.constraints.as_deref().unwrap_or_default(),
+    );
+    section(
+        brief,
+        "Decisions so far",
+        &inert(&text::tail(&team.decisions()?.0.join("\n"), 16 << 10)),
+    );
     Ok(())
 }
 
@@ -106,16 +119,29 @@ pub fn reminder_of_team(team: &mut Team, name: &Name) -> Result<String> {
     section(&mut body, "The others", &members.join("\n"));
     if name.is_lead() {
         let mut lines = Vec::new();
-        for id in board.in_progress().iter().chain(board.failed.iter()).chain(board.pending.iter()).take(TASKS_SHOWN) {
+        for id in board
+            .in_progress()
+            .iter()
+            .chain(board.failed.iter())
+            .chain(board.pending.iter())
+            .take(TASKS_SHOWN)
+        {
             let task = team.task(id)?;
             lines.push(task_line(&task, &board.open_blockers(&task).collect::<Vec<_>>()));
         }
-        section(&mut body, &format!("Open tasks ({} are completed)", board.completed.len()), &lines.join("\n"));
+        section(
+            &mut body,
+            &format!("Open tasks ({} are completed)", board.completed.len()),
+            &lines.join("\n"),
+        );
     }
     shared_context(team, &mut body)?;
     let mut reminder = notice(&body);
     // A task that it has not been told about follows in the same delivery.
-    if let Some(id) = board.task_of(name).filter(|id| team.presence(name).is_ok_and(|presence| presence.told == Some(*id))) {
+    if let Some(id) = board
+        .task_of(name)
+        .filter(|id| team.presence(name).is_ok_and(|presence| presence.told == Some(*id)))
+    {
         let task = team.task(id)?;
         let _ = write!(reminder, "\n{}", assignment(team, &task)?);
     }

@@ -4,4 +4,6 @@ mod briefs;
 mod envelopes;
 
 pub use briefs::{brief, delegate_mode, reminder_of_team};
-pub use envelopes::{assignment, inert, mail, notice, offer, reminder_of_task, results, shutdown_request, task_line};
+pub use envelopes::{
+    assignment, inert, mail, notice, offer, reminder_of_task, results, shutdown_request, task_line,
+};

@@ -1,8 +1,8 @@
 //! The approval queue: dialogs, plans, and what an agent may not do unasked. The first answer wins.
 
 use crate::{
-    Answer, Approval, ApprovalId, ApprovalKind, Error, EventKind, Name, Outgoing, Purpose, Result, State, Subject,
-    TaskId, Team, limits, text,
+    Answer, Approval, ApprovalId, ApprovalKind, Error, EventKind, Name, Outgoing, Purpose, Result,
+    State, Subject, TaskId, Team, limits, text,
 };
 
 impl Team<'_> {
@@ -11,7 +11,10 @@ impl Team<'_> {
         if actor.is_person() {
             return Ok(());
         }
-        Err(Error::refused(format!("only the person may {what}, and this is {actor}"), "ask the person to do it"))
+        Err(Error::refused(
+            format!("only the person may {what}, and this is {actor}"),
+            "ask the person to do it",
+        ))
     }
 
     pub fn queue_approval(
@@ -28,7 +31,15 @@ impl Team<'_> {
         let desk = self.desk_mut()?;
         desk.last_approval += 1;
         let id = ApprovalId(desk.last_approval);
-        desk.approvals.push(Approval { id, member: member.clone(), kind, text, since, subject, answer: None });
+        desk.approvals.push(Approval {
+            id,
+            member: member.clone(),
+            kind,
+            text,
+            since,
+            subject,
+            answer: None,
+        });
         Ok(id)
     }
 
@@ -46,7 +57,8 @@ impl Team<'_> {
 
     pub(super) fn withdraw_dialogs(&mut self, name: &Name) -> Result<()> {
         self.withdraw_where(|approval| {
-            approval.member == *name && matches!(approval.kind, ApprovalKind::Permission | ApprovalKind::Question)
+            approval.member == *name
+                && matches!(approval.kind, ApprovalKind::Permission | ApprovalKind::Question)
         })
     }
 
@@ -83,7 +95,8 @@ impl Team<'_> {
     }
 
     fn is_allowed(&mut self, command: &String) -> Result<bool> {
-        Ok(self.desk()?.allowed_commands.contains(command) || self.settings()?.allowed_commands.contains(command))
+        Ok(self.desk()?.allowed_commands.contains(command)
+            || self.settings()?.allowed_commands.contains(command))
     }
 
     /// Puts a teammate's plan to the lead and the person. It replaces any earlier one.
@@ -93,15 +106,22 @@ impl Team<'_> {
             return Err(Error::refused("you need no approved plan", "go on with your work"));
         }
         if plan.trim().is_empty() {
-            return Err(Error::usage("the plan is empty", "say what you will change, and how you will check it"));
+            return Err(Error::usage(
+                "the plan is empty",
+                "say what you will change, and how you will check it",
+            ));
         }
         self.member_mut(name)?.needs_plan = true;
-        self.withdraw_where(|approval| approval.member == *name && approval.kind == ApprovalKind::Plan)?;
+        self.withdraw_where(|approval| {
+            approval.member == *name && approval.kind == ApprovalKind::Plan
+        })?;
         let id = self.queue_approval(name, ApprovalKind::Plan, plan.into(), None)?;
         let mail = Outgoing { summary: Some(format!("Plan {id}")), ..Outgoing::new(plan) };
         if self.roster()?.lead().is_some() {
             self.post(name, &Name::lead(), Purpose::Mail, mail.waking(false))?;
-            self.tell_lead(format!("{name} is read-only until you answer plan {id}, above, with ReviewPlan."))?;
+            self.tell_lead(format!(
+                "{name} is read-only until you answer plan {id}, above, with ReviewPlan."
+            ))?;
         }
         Ok(id)
     }
@@ -109,17 +129,25 @@ impl Team<'_> {
     /// Answers an entry of the queue. The lead may answer plans; the rest is the person's.
     pub fn answer(&mut self, actor: &Name, id: ApprovalId, answer: &Answer) -> Result<Approval> {
         let approval = self.desk()?.waiting().find(|approval| approval.id == id).cloned();
-        if !(actor.is_lead() && approval.as_ref().is_none_or(|approval| approval.kind == ApprovalKind::Plan)) {
+        if !(actor.is_lead()
+            && approval.as_ref().is_none_or(|approval| approval.kind == ApprovalKind::Plan))
+        {
             self.require_person(actor, "answer this")?;
         }
         let approval = approval.ok_or_else(|| {
-            Error::not_found(format!("approval {id} is not waiting"), "it has been answered, withdrawn or replaced")
+            Error::not_found(
+                format!("approval {id} is not waiting"),
+                "it has been answered, withdrawn or replaced",
+            )
         })?;
         limits::check("reason", answer.text.as_deref().unwrap_or_default(), 64 << 10)?;
         let asker = &approval.member;
         if matches!(approval.kind, ApprovalKind::Permission | ApprovalKind::Question) {
             let queue = &mut self.desk_mut()?.approvals;
-            queue.iter_mut().filter(|other| other.id == id).for_each(|other| other.answer = Some(answer.clone()));
+            queue
+                .iter_mut()
+                .filter(|other| other.id == id)
+                .for_each(|other| other.answer = Some(answer.clone()));
             self.ring(asker);
             return Ok(approval);
         }
@@ -128,10 +156,18 @@ impl Team<'_> {
         match (&approval.subject, answer.approve) {
             (None, true) => {
                 self.member_mut(asker)?.needs_plan = false;
-                self.notify(asker, format!("{actor} approved plan {id}{reason}\nYou may now make changes."), true)?;
+                self.notify(
+                    asker,
+                    format!("{actor} approved plan {id}{reason}\nYou may now make changes."),
+                    true,
+                )?;
             }
             (None, false) => {
-                self.notify(asker, format!("{actor} rejected plan {id}{reason}\nRevise it and submit it again."), true)?;
+                self.notify(
+                    asker,
+                    format!("{actor} rejected plan {id}{reason}\nRevise it and submit it again."),
+                    true,
+                )?;
             }
             (Some(Subject::Task(task)), true) => self.allow_commands(*task)?,
             (Some(Subject::Task(task)), false) => {
@@ -166,13 +202,19 @@ impl Team<'_> {
         });
         for id in others.chain([id]) {
             let task = self.task(id)?;
-            if task.commands().map(|command| self.is_allowed(command)).any(|allowed| allowed != Ok(true)) {
+            if task
+                .commands()
+                .map(|command| self.is_allowed(command))
+                .any(|allowed| allowed != Ok(true))
+            {
                 continue;
             }
             self.withdraw_task_approval(id)?;
             self.change_task(id, |task| task.unapproved = false)?;
             self.log_task(EventKind::TaskEdited, &Name::person(), &task);
-            if let Some(owner) = task.owner.as_ref().filter(|_| task.status == crate::TaskStatus::InProgress) {
+            if let Some(owner) =
+                task.owner.as_ref().filter(|_| task.status == crate::TaskStatus::InProgress)
+            {
                 self.notify(owner, format!("The person approved the command of task {id}."), true)?;
             }
         }

@@ -55,11 +55,19 @@ impl Team<'_> {
         if let Some(budget) = budget.filter(|budget| spent >= *budget) {
             return self.halt(spent, budget);
         }
-        self.log(EventKind::Budget, Some(actor), &budget.map_or("no budget".into(), |budget| format!("budget {budget}")));
+        self.log(
+            EventKind::Budget,
+            Some(actor),
+            &budget.map_or("no budget".into(), |budget| format!("budget {budget}")),
+        );
         for name in std::mem::take(&mut self.desk_mut()?.halted) {
             if self.presence(&name)?.state == State::Paused {
                 self.set_state(&name, State::Idle, None)?;
-                self.notify(&name, "The team was paused by its budget. Go on from where you were.".into(), true)?;
+                self.notify(
+                    &name,
+                    "The team was paused by its budget. Go on from where you were.".into(),
+                    true,
+                )?;
             }
         }
         for member in &self.roster()?.members {

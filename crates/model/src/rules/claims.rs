@@ -30,7 +30,10 @@ impl Team<'_> {
         let id = match id {
             Some(id) => self.check_claim(actor, id).map(|()| id)?,
             None => self.pick(actor, true)?.ok_or_else(|| {
-                Error::not_found(format!("no task is ready for {actor}"), "use --wait to wait for one")
+                Error::not_found(
+                    format!("no task is ready for {actor}"),
+                    "use --wait to wait for one",
+                )
             })?,
         };
         let task = self.start(actor, id)?;
@@ -40,29 +43,50 @@ impl Team<'_> {
 
     fn check_claim(&mut self, actor: &Name, id: TaskId) -> Result<()> {
         let task = self.task(id)?;
-        let refuse = |why: String, hint: &str| Err(Error::refused(format!("cannot start task {id}: {why}"), hint));
+        let refuse = |why: String, hint: &str| {
+            Err(Error::refused(format!("cannot start task {id}: {why}"), hint))
+        };
         match (task.status, &task.owner) {
-            (TaskStatus::Completed, _) => return refuse("it is completed".into(), "take another task"),
+            (TaskStatus::Completed, _) => {
+                return refuse("it is completed".into(), "take another task");
+            }
             (TaskStatus::Failed, _) => return refuse("it has failed".into(), "retry it first"),
-            (_, Some(owner)) if owner != actor => return refuse(format!("it is {owner}'s"), "take another task"),
+            (_, Some(owner)) if owner != actor => {
+                return refuse(format!("it is {owner}'s"), "take another task");
+            }
             _ => {}
         }
         let board = self.board()?;
         let blockers: Vec<_> = board.open_blockers(&task).take(10).collect();
         if let Some(failed) = blockers.iter().find(|id| board.failed.contains(**id)) {
-            return refuse(format!("it waits on task {failed}, which failed"), "retry that task, or remove the dependency");
+            return refuse(
+                format!("it waits on task {failed}, which failed"),
+                "retry that task, or remove the dependency",
+            );
         }
         if !blockers.is_empty() {
-            return refuse(format!("it waits on task {}", text::list(blockers)), "it is handed out when it is ready");
+            return refuse(
+                format!("it waits on task {}", text::list(blockers)),
+                "it is handed out when it is ready",
+            );
         }
         if task.unapproved {
-            return refuse("its command waits for the person's approval".into(), "`paneteam approvals` shows it");
+            return refuse(
+                "its command waits for the person's approval".into(),
+                "`paneteam approvals` shows it",
+            );
         }
         if task.held && task.created_by != *actor {
-            return refuse(format!("{} is still setting it up", task.created_by), "it is handed out when it is ready");
+            return refuse(
+                format!("{} is still setting it up", task.created_by),
+                "it is handed out when it is ready",
+            );
         }
         if let Some(other) = self.overlapping(&task.files)? {
-            return refuse(format!("its files overlap those of task {other}"), "it is handed out when that one ends");
+            return refuse(
+                format!("its files overlap those of task {other}"),
+                "it is handed out when that one ends",
+            );
         }
         self.check_role(actor, &task)
     }
@@ -86,7 +110,8 @@ impl Team<'_> {
 
     pub(super) fn start(&mut self, owner: &Name, id: TaskId) -> Result<Rc<Task>> {
         let task = self.change_task(id, |task| {
-            (task.status, task.owner, task.held) = (TaskStatus::InProgress, Some(owner.clone()), false);
+            (task.status, task.owner, task.held) =
+                (TaskStatus::InProgress, Some(owner.clone()), false);
         })?;
         self.log_task(EventKind::TaskStarted, owner, &task);
         self.touched.insert(owner.clone());
@@ -115,11 +140,17 @@ impl Team<'_> {
     /// Refuses unless `actor` may finish the task now. Gates run between this and [`Self::complete`].
     pub fn check_finish(&mut self, actor: &Name, id: TaskId) -> Result<Rc<Task>> {
         let task = self.task(id)?;
-        let refuse = |why: String, hint: &str| Err(Error::refused(format!("cannot finish task {id}: {why}"), hint));
+        let refuse = |why: String, hint: &str| {
+            Err(Error::refused(format!("cannot finish task {id}: {why}"), hint))
+        };
         match (task.status, &task.owner) {
-            (TaskStatus::Completed, _) => refuse("it is already completed".into(), "go on to other work"),
+            (TaskStatus::Completed, _) => {
+                refuse("it is already completed".into(), "go on to other work")
+            }
             (TaskStatus::Failed, _) => refuse("it has failed".into(), "retry it first"),
-            (_, Some(owner)) if owner != actor => refuse(format!("it is {owner}'s"), "only its owner can finish it"),
+            (_, Some(owner)) if owner != actor => {
+                refuse(format!("it is {owner}'s"), "only its owner can finish it")
+            }
             (TaskStatus::InProgress, _) => Ok(task),
             (TaskStatus::Pending, Some(_)) => self.check_claim(actor, id).map(|()| task),
             (TaskStatus::Pending, None) => {
@@ -132,12 +163,20 @@ impl Team<'_> {
     /// Like [`Self::check_finish`], with what only a completion needs.
     pub fn check_complete(&mut self, actor: &Name, id: TaskId) -> Result<Rc<Task>> {
         let task = self.check_finish(actor, id)?;
-        let refuse = |why: &str, hint: &str| Err(Error::refused(format!("cannot complete task {id}: {why}"), hint));
+        let refuse = |why: &str, hint: &str| {
+            Err(Error::refused(format!("cannot complete task {id}: {why}"), hint))
+        };
         if task.unapproved {
-            return refuse("its command waits for the person's approval", "end your turn; you are told the answer");
+            return refuse(
+                "its command waits for the person's approval",
+                "end your turn; you are told the answer",
+            );
         }
         if self.roster()?.find(actor).is_some_and(|member| member.needs_plan) {
-            return refuse("your plan is not approved", "submit it with SubmitPlan, then end your turn");
+            return refuse(
+                "your plan is not approved",
+                "submit it with SubmitPlan, then end your turn",
+            );
         }
         Ok(task)
     }
@@ -166,17 +205,31 @@ impl Team<'_> {
         self.mark_failed(actor, id, result)
     }
 
-    pub(super) fn mark_failed(&mut self, by: &Name, id: TaskId, result: Option<&str>) -> Result<Rc<Task>> {
+    pub(super) fn mark_failed(
+        &mut self,
+        by: &Name,
+        id: TaskId,
+        result: Option<&str>,
+    ) -> Result<Rc<Task>> {
         let task = self.close(by, id, TaskStatus::Failed, result)?;
         self.log_task(EventKind::TaskFailed, by, &task);
         if self.roster()?.mailbox(by) != Name::lead() {
             let why = text::tail(result.unwrap_or("no reason was given"), 4000);
-            self.tell_lead(format!("Task {id} ({}) failed with {by}: {why}", text::headline(&task.subject, 80)))?;
+            self.tell_lead(format!(
+                "Task {id} ({}) failed with {by}: {why}",
+                text::headline(&task.subject, 80)
+            ))?;
         }
         Ok(task)
     }
 
-    fn close(&mut self, by: &Name, id: TaskId, status: TaskStatus, result: Option<&str>) -> Result<Rc<Task>> {
+    fn close(
+        &mut self,
+        by: &Name,
+        id: TaskId,
+        status: TaskStatus,
+        result: Option<&str>,
+    ) -> Result<Rc<Task>> {
         limits::check("result", result.unwrap_or_default(), limits::TEXT_BYTES)?;
         let before = self.task(id)?;
         if let (TaskStatus::InProgress, Some(owner)) = (before.status, &before.owner) {
@@ -188,13 +241,17 @@ impl Team<'_> {
         {
             (turn.reported, turn.has_news, turn.out_of_work) = (true, false, true);
         }
-        self.change_task(id, |task| (task.status, task.held, task.result) = (status, false, result.map(Into::into)))
+        self.change_task(id, |task| {
+            (task.status, task.held, task.result) = (status, false, result.map(Into::into))
+        })
     }
 
     /// Claims the next task for a hosted member that has just finished one, saving it a turn.
     pub fn take_next(&mut self, name: &Name) -> Result<Option<Rc<Task>>> {
         let roster = self.roster()?;
-        let Some(member) = roster.find(name).filter(|member| !member.kind.pulls()) else { return Ok(None) };
+        let Some(member) = roster.find(name).filter(|member| !member.kind.pulls()) else {
+            return Ok(None);
+        };
         if !self.may_take_work(name)? || self.desk()?.is_over_budget() {
             return Ok(None);
         }
@@ -208,12 +265,14 @@ impl Team<'_> {
     pub fn release(&mut self, actor: &Name, id: TaskId) -> Result<Rc<Task>> {
         let task = self.task(id)?;
         match (task.status, &task.owner) {
-            (TaskStatus::Completed | TaskStatus::Failed, _) => {
-                Err(Error::refused(format!("task {id} has {}", task.status), "retry it to have it done again"))
-            }
-            (_, Some(owner)) if owner != actor && !actor.directs() => {
-                Err(Error::refused(format!("task {id} is {owner}'s"), "only its owner or the lead can release it"))
-            }
+            (TaskStatus::Completed | TaskStatus::Failed, _) => Err(Error::refused(
+                format!("task {id} has {}", task.status),
+                "retry it to have it done again",
+            )),
+            (_, Some(owner)) if owner != actor && !actor.directs() => Err(Error::refused(
+                format!("task {id} is {owner}'s"),
+                "only its owner or the lead can release it",
+            )),
             _ => self.put_back(actor, &task),
         }
     }
@@ -239,7 +298,10 @@ impl Team<'_> {
         let task = self.task(id)?;
         self.check_may_change(actor, &task)?;
         if task.status != TaskStatus::Failed {
-            return Err(Error::refused(format!("task {id} is {}", task.status), "only a failed task can be retried"));
+            return Err(Error::refused(
+                format!("task {id} is {}", task.status),
+                "only a failed task can be retried",
+            ));
         }
         let task = self.change_task(id, |task| {
             (task.status, task.result, task.lost_owners) = (TaskStatus::Pending, None, 0);
@@ -258,7 +320,11 @@ impl Team<'_> {
         let presence = self.presence(owner)?;
         if owner != actor && !presence.state.is_gone() && !owner.is_person() {
             let wake = presence.turn.is_some();
-            self.notify(owner, format!("{actor} {verb} task {}. It is no longer yours: stop work on it.", task.id), wake)?;
+            self.notify(
+                owner,
+                format!("{actor} {verb} task {}. It is no longer yours: stop work on it.", task.id),
+                wake,
+            )?;
             self.ring(owner);
         }
         self.free(owner)

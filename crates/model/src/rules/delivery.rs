@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 
 use crate::{
-    Answer, ApprovalId, Debt, Leaving, Letter, Message, Name, Phase, Purpose, Result, State, TaskId, Team, limits,
-    prose, text,
+    Answer, ApprovalId, Debt, Leaving, Letter, Message, Name, Phase, Purpose, Result, State,
+    TaskId, Team, limits, prose, text,
 };
 
 /// What a host can take right now.
@@ -51,22 +51,30 @@ impl Team<'_> {
         let desk = self.desk()?;
         let leave = match presence.leaving {
             Some(Leaving::Now { .. }) => true,
-            Some(Leaving::Restart { now, .. }) => now || (presence.turn.is_none() && !presence.typing),
+            Some(Leaving::Restart { now, .. }) => {
+                now || (presence.turn.is_none() && !presence.typing)
+            }
             _ => false,
         };
         let leave = leave || self.roster()?.phase != Phase::Running;
         let open = presence.ready
             && !leave
             && presence.interrupt.is_none()
-            && matches!(presence.state, State::Idle | State::Waiting | State::Working | State::Failed)
+            && matches!(
+                presence.state,
+                State::Idle | State::Waiting | State::Working | State::Failed
+            )
             && !desk.is_over_budget();
-        let delivery = if open && wants != Wants::Nothing { self.compose(name, wants)? } else { None };
+        let delivery =
+            if open && wants != Wants::Nothing { self.compose(name, wants)? } else { None };
         let own = desk.approvals.iter().filter(|approval| approval.member == *name);
         Ok(Orders {
             leave,
             interrupt: presence.interrupt.is_some(),
             delivery,
-            answers: own.filter_map(|approval| Some((approval.id, approval.answer.clone()?))).collect(),
+            answers: own
+                .filter_map(|approval| Some((approval.id, approval.answer.clone()?)))
+                .collect(),
             retry_at: presence.retry_at,
         })
     }
@@ -115,7 +123,9 @@ impl Team<'_> {
         let task = self.untold_task(name)?;
         if let Some(id) = task {
             let task = self.task(id)?;
-            heading.get_or_insert_with(|| (Name::runtime(), format!("Task {id}: {}", text::headline(&task.subject, 80))));
+            heading.get_or_insert_with(|| {
+                (Name::runtime(), format!("Task {id}: {}", text::headline(&task.subject, 80)))
+            });
             parts.push(prose::assignment(self, &task)?);
         } else if prompted && !name.is_lead() {
             parts.extend(self.offer_ready_tasks(name)?);
@@ -134,7 +144,16 @@ impl Team<'_> {
         }
         let (from, summary) = heading.unwrap_or_else(|| (Name::runtime(), "Team briefing".into()));
         let (text, briefs) = (parts.join("\n"), presence.needs_brief);
-        Ok(Some(Delivery { from, summary: prose::inert(&summary), text, letters, task, briefs, asks_to_leave, digest }))
+        Ok(Some(Delivery {
+            from,
+            summary: prose::inert(&summary),
+            text,
+            letters,
+            task,
+            briefs,
+            asks_to_leave,
+            digest,
+        }))
     }
 
     fn offer_ready_tasks(&mut self, name: &Name) -> Result<Option<String>> {
@@ -163,7 +182,8 @@ impl Team<'_> {
         self.mark_read(name, &delivery.letters)?;
         let current = self.board()?.task_of(name);
         let presence = self.presence_mut(name)?;
-        presence.chatter = if only_chatter { presence.chatter.saturating_add(starts_turn.into()) } else { 0 };
+        presence.chatter =
+            if only_chatter { presence.chatter.saturating_add(starts_turn.into()) } else { 0 };
         presence.needs_brief &= !delivery.briefs;
         let turn = presence.turn.get_or_insert_default();
         turn.out_of_work = false;
@@ -197,7 +217,8 @@ impl Team<'_> {
             // Beside a lead agent, the person's mail is as good as typed. With none, it is the lead's.
             let as_typed = from.is_person() && !is_prompt && roster.lead().is_some();
             *(if as_typed { &mut turn.by_person } else { &mut turn.by_team }) = true;
-            turn.has_news |= is_prompt || (message.purpose == Purpose::Mail && message.text.contains('?'));
+            turn.has_news |=
+                is_prompt || (message.purpose == Purpose::Mail && message.text.contains('?'));
             turn.from_peer |= !from.directs() && !from.is_runtime();
         }
         Ok(!message.wake || (roster.is_model(from) && !steers && !is_prompt))

@@ -68,7 +68,12 @@ impl Team<'_> {
             && self.roster()?.phase != Phase::Stopping)
     }
 
-    pub(super) fn set_state(&mut self, name: &Name, state: State, detail: Option<String>) -> Result<()> {
+    pub(super) fn set_state(
+        &mut self,
+        name: &Name,
+        state: State,
+        detail: Option<String>,
+    ) -> Result<()> {
         let now = self.now;
         let presence = self.presence(name)?;
         if presence.state == state && presence.detail == detail {
@@ -144,8 +149,13 @@ impl Team<'_> {
             Some(Kind::Shell) => queue.runs,
             // A shell teammate runs a command for no tokens, so a model leaves those to it.
             Some(kind) if kind.is_model() && queue.runs && queue.owner.is_none() => {
-                let mut shells = roster.members.iter().filter(|member| member.kind == Kind::Shell && member.wanted);
-                !shells.any(|shell| shell.auto_claim && (queue.role.is_none() || queue.role == shell.role))
+                let mut shells = roster
+                    .members
+                    .iter()
+                    .filter(|member| member.kind == Kind::Shell && member.wanted);
+                !shells.any(|shell| {
+                    shell.auto_claim && (queue.role.is_none() || queue.role == shell.role)
+                })
             }
             _ => true,
         };
@@ -157,7 +167,12 @@ impl Team<'_> {
         if files.is_empty() {
             return Ok(None);
         }
-        let found = self.board()?.files.iter().find(|(_, theirs)| overlap::any(files, theirs)).map(|(id, _)| *id);
+        let found = self
+            .board()?
+            .files
+            .iter()
+            .find(|(_, theirs)| overlap::any(files, theirs))
+            .map(|(id, _)| *id);
         Ok(if found.is_some() && self.settings()?.file_ownership { found } else { None })
     }
 }

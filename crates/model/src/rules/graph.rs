@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::overlap;
-use crate::{Error, EventKind, Key, Name, Result, Task, TaskDraft, TaskEdit, TaskId, TaskStatus, Team, limits, text};
+use crate::{
+    Error, EventKind, Key, Name, Result, Task, TaskDraft, TaskEdit, TaskId, TaskStatus, Team,
+    limits, text,
+};
 
 fn given(text: Option<&String>) -> Option<String> {
     text.filter(|text| !text.trim().is_empty()).cloned()
@@ -16,14 +19,23 @@ fn check_fields(task: &Task) -> Result<()> {
     }
     limits::check("subject", &task.subject, limits::LINE_BYTES)?;
     limits::check("role", task.role.as_deref().unwrap_or_default(), limits::LINE_BYTES)?;
-    limits::check("description", task.description.as_deref().unwrap_or_default(), limits::TEXT_BYTES)?;
+    limits::check(
+        "description",
+        task.description.as_deref().unwrap_or_default(),
+        limits::TEXT_BYTES,
+    )?;
     task.commands().try_for_each(|command| limits::check("command", command, 64 << 10))?;
     task.files.iter().try_for_each(|pattern| overlap::check(pattern))
 }
 
 impl Team<'_> {
     /// Adds a graph of tasks, all or nothing. A model's are held until its turn ends, unless `start`.
-    pub fn add_tasks(&mut self, actor: &Name, drafts: &[TaskDraft], start: bool) -> Result<Vec<TaskId>> {
+    pub fn add_tasks(
+        &mut self,
+        actor: &Name,
+        drafts: &[TaskDraft],
+        start: bool,
+    ) -> Result<Vec<TaskId>> {
         let board = self.board()?;
         if board.all().len() + drafts.len() > limits::TASKS {
             return Err(Error::refused(
@@ -36,7 +48,10 @@ impl Team<'_> {
         let mut keys = BTreeMap::new();
         for (draft, id) in drafts.iter().zip(&ids) {
             if let Some(key) = draft.key.as_deref().filter(|key| keys.insert(*key, *id).is_some()) {
-                return Err(Error::usage(format!("two tasks have the key {key:?}"), "give each its own key"));
+                return Err(Error::usage(
+                    format!("two tasks have the key {key:?}"),
+                    "give each its own key",
+                ));
             }
         }
         let held = !start && self.roster()?.is_model(actor) && self.presence(actor)?.turn.is_some();
@@ -75,7 +90,12 @@ impl Team<'_> {
         Ok(ids)
     }
 
-    fn resolve_blocker(&mut self, blocker: &str, keys: &BTreeMap<&str, TaskId>, first_new: TaskId) -> Result<TaskId> {
+    fn resolve_blocker(
+        &mut self,
+        blocker: &str,
+        keys: &BTreeMap<&str, TaskId>,
+        first_new: TaskId,
+    ) -> Result<TaskId> {
         if let Some(id) = keys.get(blocker) {
             return Ok(*id);
         }
@@ -85,7 +105,10 @@ impl Team<'_> {
                 format!("there is no task {:?} to wait on", text::clip(blocker, 80)),
                 match text::nearest(blocker, keys.keys().copied()) {
                     Some(key) => format!("did you mean {key:?}?"),
-                    None => "name an existing task by its id, or one of the same request by its key".into(),
+                    None => {
+                        "name an existing task by its id, or one of the same request by its key"
+                            .into()
+                    }
                 },
             )),
         }
@@ -143,10 +166,16 @@ impl Team<'_> {
                 };
                 *next += 1;
                 if on_path.contains(&blocker) {
-                    let cycle = path.iter().map(|(task, _)| task).skip_while(|task| task.id != blocker);
-                    let names = cycle.take(8).map(|task| format!("{:?}", text::headline(&task.subject, 40)));
+                    let cycle =
+                        path.iter().map(|(task, _)| task).skip_while(|task| task.id != blocker);
+                    let names = cycle
+                        .take(8)
+                        .map(|task| format!("{:?}", text::headline(&task.subject, 40)));
                     return Err(Error::refused(
-                        format!("these tasks would wait on each other in a cycle: {}", text::list(names)),
+                        format!(
+                            "these tasks would wait on each other in a cycle: {}",
+                            text::list(names)
+                        ),
                         "remove one of those dependencies",
                     ));
                 }
@@ -162,10 +191,12 @@ impl Team<'_> {
     /// A teammate may change a task that it made or owns, or one that is nobody's.
     pub(super) fn check_may_change(&mut self, actor: &Name, task: &Task) -> Result<()> {
         match &task.owner {
-            Some(owner) if !actor.directs() && owner != actor && task.created_by != *actor => Err(Error::refused(
-                format!("task {} is {owner}'s", task.id),
-                format!("ask {owner} or the lead to change it"),
-            )),
+            Some(owner) if !actor.directs() && owner != actor && task.created_by != *actor => {
+                Err(Error::refused(
+                    format!("task {} is {owner}'s", task.id),
+                    format!("ask {owner} or the lead to change it"),
+                ))
+            }
             _ => Ok(()),
         }
     }
@@ -175,13 +206,19 @@ impl Team<'_> {
         let before = self.task(id)?;
         self.check_may_change(actor, &before)?;
         let moves = edit.owner.as_ref().is_some_and(|owner| *owner != before.owner);
-        if before.status == TaskStatus::InProgress && (moves || edit.files.is_some() || edit.role.is_some()) {
+        if before.status == TaskStatus::InProgress
+            && (moves || edit.files.is_some() || edit.role.is_some())
+        {
             return Err(Error::refused(
                 format!("task {id} is in progress, so its owner, role and files are fixed"),
                 "release it first",
             ));
         }
-        if !actor.is_person() && before.verify.is_some() && edit.verify.is_some() && edit.verify != before.verify {
+        if !actor.is_person()
+            && before.verify.is_some()
+            && edit.verify.is_some()
+            && edit.verify != before.verify
+        {
             return Err(Error::refused(
                 format!("only the person may change the verify command of task {id}"),
                 "make the command pass, or ask the person",
@@ -195,7 +232,8 @@ impl Team<'_> {
         }
         self.edit_edges(actor, &before, edit)?;
         self.log_task(EventKind::TaskEdited, actor, &task);
-        let rewritten = (&task.subject, &task.description) != (&before.subject, &before.description);
+        let rewritten =
+            (&task.subject, &task.description) != (&before.subject, &before.description);
         if let Some(owner) = task.owner.as_ref().filter(|owner| *owner != actor && rewritten)
             && self.presence(owner)?.told == Some(id)
         {
@@ -210,9 +248,11 @@ impl Team<'_> {
         for &blocker in task.blocked_by.iter().filter(|blocker| !kept.contains(blocker)) {
             self.unlink(blocker, task.id)?;
         }
-        let blockers = kept.iter().chain(&edit.add_blocked_by).filter(|id| !task.blocked_by.contains(id));
+        let blockers =
+            kept.iter().chain(&edit.add_blocked_by).filter(|id| !task.blocked_by.contains(id));
         let blocks = edit.add_blocks.iter().filter(|id| !task.blocks.contains(id));
-        let edges: Vec<_> = blockers.map(|id| (*id, task.id)).chain(blocks.map(|id| (task.id, *id))).collect();
+        let edges: Vec<_> =
+            blockers.map(|id| (*id, task.id)).chain(blocks.map(|id| (task.id, *id))).collect();
         for &(blocker, blocked) in &edges {
             self.resolve_blocker(&blocker.to_string(), &BTreeMap::new(), TaskId(u64::MAX))?;
             let blocked = self.task(blocked)?;
@@ -236,7 +276,10 @@ impl Team<'_> {
     pub fn delete_task(&mut self, actor: &Name, id: TaskId) -> Result<Rc<Task>> {
         let task = self.task(id)?;
         if !actor.directs() && task.created_by != *actor {
-            return Err(Error::refused(format!("task {id} was made by {}", task.created_by), "ask the lead"));
+            return Err(Error::refused(
+                format!("task {id} was made by {}", task.created_by),
+                "ask the lead",
+            ));
         }
         if task.status == TaskStatus::InProgress {
             self.take_from_owner(actor, &task, "deleted")?;

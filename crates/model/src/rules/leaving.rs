@@ -7,10 +7,16 @@ impl Team<'_> {
     pub fn request_stop(&mut self, actor: &Name, name: &Name, force: bool) -> Result<()> {
         let kind = self.member(name)?.kind;
         if !actor.directs() && actor != name {
-            return Err(Error::refused("only the lead or the person may stop a teammate", "ask the lead"));
+            return Err(Error::refused(
+                "only the lead or the person may stop a teammate",
+                "ask the lead",
+            ));
         }
         if name.is_lead() {
-            return Err(Error::refused("the lead stops only with its team", "use `paneteam stop` with no name"));
+            return Err(Error::refused(
+                "the lead stops only with its team",
+                "use `paneteam stop` with no name",
+            ));
         }
         let presence = self.presence(name)?;
         if presence.state.is_gone() {
@@ -27,7 +33,11 @@ impl Team<'_> {
         self.presence_mut(name)?.leaving = Some(Leaving::Asked { by: actor.clone(), told: false });
         self.ring(name);
         if kind == Kind::Command {
-            self.notify(name, format!("{actor} asks you to stop. You are stopped when your task ends."), true)?;
+            self.notify(
+                name,
+                format!("{actor} asks you to stop. You are stopped when your task ends."),
+                true,
+            )?;
         }
         Ok(())
     }
@@ -45,14 +55,23 @@ impl Team<'_> {
     }
 
     /// A busy teammate's answer to a request to stop.
-    pub fn answer_shutdown(&mut self, name: &Name, approve: bool, reason: Option<&str>) -> Result<()> {
+    pub fn answer_shutdown(
+        &mut self,
+        name: &Name,
+        approve: bool,
+        reason: Option<&str>,
+    ) -> Result<()> {
         let Some(Leaving::Asked { by, .. }) = self.presence(name)?.leaving.clone() else {
-            return Err(Error::refused("nobody has asked you to shut down", "go on with your work"));
+            return Err(Error::refused(
+                "nobody has asked you to shut down",
+                "go on with your work",
+            ));
         };
         if approve {
             return self.dismiss(name, &by);
         }
-        let reason = text::clip(reason.unwrap_or("it gave no reason"), limits::LINE_BYTES).into_owned();
+        let reason =
+            text::clip(reason.unwrap_or("it gave no reason"), limits::LINE_BYTES).into_owned();
         let presence = self.presence_mut(name)?;
         (presence.leaving, presence.declined) = (None, Some(reason.clone()));
         self.log(crate::EventKind::Set, Some(name), &format!("declined to stop: {reason}"));
@@ -65,7 +84,10 @@ impl Team<'_> {
     /// Gives a member a new host. With `fresh` it starts a new conversation.
     pub fn restart(&mut self, actor: &Name, name: &Name, fresh: bool) -> Result<()> {
         if !actor.directs() {
-            return Err(Error::refused("only the lead or the person may restart a member", "ask the lead"));
+            return Err(Error::refused(
+                "only the lead or the person may restart a member",
+                "ask the lead",
+            ));
         }
         let member = self.member(name)?;
         let presence = self.presence(name)?;
@@ -90,7 +112,8 @@ impl Team<'_> {
         self.end_turn(name)?;
         self.set_state(name, state, why.clone())?;
         let presence = self.presence_mut(name)?;
-        (presence.leaving, presence.retry_at, presence.typing, presence.background) = (None, None, false, false);
+        (presence.leaving, presence.retry_at, presence.typing, presence.background) =
+            (None, None, false, false);
         presence.awaits.clear();
         presence.owes.clear();
         if state == State::Stopped {
@@ -112,8 +135,12 @@ impl Team<'_> {
             Some(Leaving::Now { by } | Leaving::Asked { by, .. }) => Some(by),
             _ => None,
         };
-        let line = format!("{name} is {state}{}{released}", why.map(|why| format!(": {why}")).unwrap_or_default());
-        let lead_knows = by.is_some_and(|by| self.roster().is_ok_and(|roster| roster.mailbox(by).is_lead()));
+        let line = format!(
+            "{name} is {state}{}{released}",
+            why.map(|why| format!(": {why}")).unwrap_or_default()
+        );
+        let lead_knows =
+            by.is_some_and(|by| self.roster().is_ok_and(|roster| roster.mailbox(by).is_lead()));
         if name.is_lead() {
             // The team ends with its lead.
         } else if state == State::Dead || (!released.is_empty() && !lead_knows) {
@@ -131,16 +158,26 @@ impl Team<'_> {
         for id in board.active.get(name).iter().flat_map(|tasks| tasks.iter()) {
             let task = self.change_task(id, |task| task.lost_owners += u32::from(crashed))?;
             if task.lost_owners >= limits::LOST_OWNERS {
-                self.mark_failed(name, id, Some(&format!("{} owners died while working on it", task.lost_owners)))?;
+                self.mark_failed(
+                    name,
+                    id,
+                    Some(&format!("{} owners died while working on it", task.lost_owners)),
+                )?;
             } else {
                 released.push(self.put_back(name, &task)?.id);
             }
         }
         // One that never started keeps what was set aside for it, since it is likely to be spawned again.
-        for id in board.assigned.get(name).filter(|_| had_started).iter().flat_map(|tasks| tasks.iter()) {
+        for id in
+            board.assigned.get(name).filter(|_| had_started).iter().flat_map(|tasks| tasks.iter())
+        {
             let task = self.task(id)?;
             self.put_back(name, &task)?;
         }
-        Ok(if released.is_empty() { String::new() } else { format!("\nIts task {} is released.", text::list(released)) })
+        Ok(if released.is_empty() {
+            String::new()
+        } else {
+            format!("\nIts task {} is released.", text::list(released))
+        })
     }
 }

@@ -1,7 +1,8 @@
 //! The life of a team and of its hosts: founded, opened, crashed, resumed, closed.
 
 use crate::{
-    Board, Ending, EventKind, Key, Kind, Leaving, Mode, Name, Phase, Result, Roster, Settings, State, Team, limits,
+    Board, Ending, EventKind, Key, Kind, Leaving, Mode, Name, Phase, Result, Roster, Settings,
+    State, Team, limits,
 };
 
 impl Team<'_> {
@@ -17,7 +18,12 @@ impl Team<'_> {
 
     /// A lead process has taken the team, for the first time or to resume it. The caller has ended
     /// every process of an earlier run.
-    pub fn open_team(&mut self, mode: Mode, lead_pid: u32, tmux_socket: Option<std::path::PathBuf>) -> Result<()> {
+    pub fn open_team(
+        &mut self,
+        mode: Mode,
+        lead_pid: u32,
+        tmux_socket: Option<std::path::PathBuf>,
+    ) -> Result<()> {
         let now = self.now;
         let roster = self.roster_mut()?;
         (roster.phase, roster.mode, roster.started) = (Phase::Running, mode, now);
@@ -62,10 +68,15 @@ impl Team<'_> {
     }
 
     /// The members that should be running and have no host, now marked as being started.
-    pub fn hosts_to_start(&mut self, mut new_mark: impl FnMut() -> String) -> Result<Vec<(Name, String)>> {
+    pub fn hosts_to_start(
+        &mut self,
+        mut new_mark: impl FnMut() -> String,
+    ) -> Result<Vec<(Name, String)>> {
         let roster = self.roster()?;
         let mut starting = Vec::new();
-        for member in roster.members.iter().filter(|member| member.wanted && roster.phase == Phase::Running) {
+        for member in
+            roster.members.iter().filter(|member| member.wanted && roster.phase == Phase::Running)
+        {
             let presence = self.presence(&member.name)?;
             if presence.state == State::Starting && presence.mark.is_none() {
                 let mark = self.presence_mut(&member.name)?.mark.insert(new_mark());
@@ -78,7 +89,11 @@ impl Team<'_> {
     pub(super) fn await_host(&mut self, name: &Name, kind: Kind) -> Result<()> {
         self.changes.ring_lead = true;
         self.presence_mut(name)?.ready = kind == Kind::External;
-        self.set_state(name, if kind == Kind::External { State::Idle } else { State::Starting }, None)
+        self.set_state(
+            name,
+            if kind == Kind::External { State::Idle } else { State::Starting },
+            None,
+        )
     }
 
     pub(super) fn relaunch(&mut self, name: &Name, fresh: bool) -> Result<()> {
@@ -101,7 +116,12 @@ impl Team<'_> {
         (presence.typing, presence.background, presence.agent_pid) = (false, false, None);
         presence.needs_brief |= kind.is_model() && before.ready;
         if cut_short && presence.session.is_some() {
-            self.notify(name, "You were restarted in the middle of a turn. Check what was done, then go on.".into(), true)?;
+            self.notify(
+                name,
+                "You were restarted in the middle of a turn. Check what was done, then go on."
+                    .into(),
+                true,
+            )?;
         }
         self.await_host(name, kind)
     }
@@ -119,7 +139,8 @@ impl Team<'_> {
         let presence = self.presence_mut(name)?;
         let has_started = presence.ready || presence.crashes > 0;
         if !has_started || presence.crashes >= limits::RESUMES {
-            let what = if has_started { "its agent kept crashing" } else { "its agent could not start" };
+            let what =
+                if has_started { "its agent kept crashing" } else { "its agent could not start" };
             presence.ending = Some(Ending::Died(format!("{what}: {how}")));
             return Ok(false);
         }
@@ -144,7 +165,8 @@ impl Team<'_> {
             }
             (_, Some(Ending::Left | Ending::HungUp)) => self.depart(name, State::Stopped, None),
             (_, ending) => {
-                let why = if let Some(Ending::Died(why)) = ending { why } else { "its host was killed" };
+                let why =
+                    if let Some(Ending::Died(why)) = ending { why } else { "its host was killed" };
                 if name.is_lead() {
                     self.set_state(name, State::Dead, Some(why.into()))?;
                     return self.stop_team();

@@ -1,8 +1,8 @@
 //! Sending mail, and paneteam's own notices.
 
 use crate::{
-    Error, EventKind, Interrupt, Key, Letter, Message, MessageId, Name, Outgoing, Purpose, Result, State, Team, limits,
-    text,
+    Error, EventKind, Interrupt, Key, Letter, Message, MessageId, Name, Outgoing, Purpose, Result,
+    State, Team, limits, text,
 };
 
 const DECISION: &str = "[DECISION]";
@@ -10,7 +10,10 @@ const DECISIONS_KEPT: usize = 200;
 const DIGEST_LINES: usize = 20;
 
 fn is_decision(mail: &Outgoing) -> bool {
-    mail.text.trim_start().get(..DECISION.len()).is_some_and(|start| start.eq_ignore_ascii_case(DECISION))
+    mail.text
+        .trim_start()
+        .get(..DECISION.len())
+        .is_some_and(|start| start.eq_ignore_ascii_case(DECISION))
 }
 
 impl Team<'_> {
@@ -31,7 +34,8 @@ impl Team<'_> {
         check(mail)?;
         let decision = is_decision(mail);
         if decision {
-            let line = format!("{from}: {}", text::clip(mail.text.trim()[DECISION.len()..].trim(), 2000));
+            let line =
+                format!("{from}: {}", text::clip(mail.text.trim()[DECISION.len()..].trim(), 2000));
             let decisions = &mut self.decisions_mut()?.0;
             decisions.push(line);
             decisions.drain(..decisions.len().saturating_sub(DECISIONS_KEPT));
@@ -39,7 +43,11 @@ impl Team<'_> {
         }
         let roster = self.roster()?;
         let readers = roster.members.iter().filter(|member| member.wanted && member.name != *from);
-        readers.map(|reader| self.send_one(from, &reader.name, mail.clone().waking(mail.wake && !decision))).collect()
+        readers
+            .map(|reader| {
+                self.send_one(from, &reader.name, mail.clone().waking(mail.wake && !decision))
+            })
+            .collect()
     }
 
     fn send_one(&mut self, from: &Name, to: &Name, mut mail: Outgoing) -> Result<Message> {
@@ -101,24 +109,52 @@ impl Team<'_> {
                 "{from} and {to} keep answering each other and do no other work, so their mail is being held. \
                  A message to {to} lets it go on."
             );
-            if from.is_lead() || to.is_lead() { self.tell_person(notice) } else { self.tell_lead(notice) }?;
+            if from.is_lead() || to.is_lead() {
+                self.tell_person(notice)
+            } else {
+                self.tell_lead(notice)
+            }?;
         }
         Ok(true)
     }
 
-    pub(super) fn post(&mut self, from: &Name, to: &Name, purpose: Purpose, mail: Outgoing) -> Result<Message> {
+    pub(super) fn post(
+        &mut self,
+        from: &Name,
+        to: &Name,
+        purpose: Purpose,
+        mail: Outgoing,
+    ) -> Result<Message> {
         let id = self.load::<u64>(&Key::Sequence)?.map_or(0, |last| *last).saturating_add(1);
         self.put(Key::Sequence, Some(id));
         let Outgoing { text, summary, wake, expect_reply, reply_to, interrupt: _ } = mail;
         let (id, from, to, timestamp) = (MessageId(id), from.clone(), to.clone(), self.now);
-        let message = Message { id, from, to, text, summary, timestamp, purpose, wake, expect_reply, reply_to };
+        let message = Message {
+            id,
+            from,
+            to,
+            text,
+            summary,
+            timestamp,
+            purpose,
+            wake,
+            expect_reply,
+            reply_to,
+        };
         let roster = self.roster()?;
         if message.text.len() > limits::INLINE_BYTES && roster.is_model(&message.to) {
             self.changes.writes.push((Key::LongText(id), Some(message.text.clone())));
         }
-        let event = self.log(EventKind::Sent, Some(&message.from), message.summary.as_ref().unwrap_or(&message.text));
+        let event = self.log(
+            EventKind::Sent,
+            Some(&message.from),
+            message.summary.as_ref().unwrap_or(&message.text),
+        );
         (event.message, event.to) = (Some(id), Some(message.to.clone()));
-        self.put(Key::Message(roster.mailbox(&message.to), message.letter()), Some(message.clone()));
+        self.put(
+            Key::Message(roster.mailbox(&message.to), message.letter()),
+            Some(message.clone()),
+        );
         self.changes.durable = true;
         Ok(message)
     }

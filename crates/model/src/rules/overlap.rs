@@ -15,7 +15,9 @@ fn glob(pattern: &str) -> Result<Glob, globset::Error> {
 /// Refuses a pattern that is not a glob.
 pub fn check(pattern: &str) -> Result<()> {
     limits::check("file pattern", pattern, limits::LINE_BYTES)?;
-    glob(pattern).map(drop).map_err(|error| Error::usage(error.to_string(), "give a path, or a glob such as src/**"))
+    glob(pattern)
+        .map(drop)
+        .map_err(|error| Error::usage(error.to_string(), "give a path, or a glob such as src/**"))
 }
 
 pub fn any(ours: &[String], theirs: &[String]) -> bool {

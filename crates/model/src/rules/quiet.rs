@@ -43,7 +43,9 @@ impl Team<'_> {
             return Ok(());
         }
         let stuck = self.why_stuck()?;
-        if let Some(why) = stuck.filter(|why| self.desk().is_ok_and(|desk| desk.stuck.as_ref() != Some(why))) {
+        if let Some(why) =
+            stuck.filter(|why| self.desk().is_ok_and(|desk| desk.stuck.as_ref() != Some(why)))
+        {
             self.log(EventKind::Stuck, None, &why);
             if has_lead {
                 self.tell_lead(format!("The team is stuck: {why}."))?;
@@ -58,7 +60,10 @@ impl Team<'_> {
 
     fn is_quiet(&mut self) -> Result<bool> {
         let (roster, board) = (self.roster()?, self.board()?);
-        if roster.phase != Phase::Running || !board.held.is_empty() || board.active.contains_key(&Name::person()) {
+        if roster.phase != Phase::Running
+            || !board.held.is_empty()
+            || board.active.contains_key(&Name::person())
+        {
             return Ok(false);
         }
         // Owners of tasks are the likeliest to be busy, and the first busy member decides.
@@ -103,7 +108,10 @@ impl Team<'_> {
             let (name, presence) = (&member.name, self.presence(&member.name)?);
             match (presence.state, board.task_of(name)) {
                 (State::Waiting, task) if task.is_some() || !presence.background => {
-                    reasons.push(format!("{name} waits {}", presence.detail.as_deref().unwrap_or_default()));
+                    reasons.push(format!(
+                        "{name} waits {}",
+                        presence.detail.as_deref().unwrap_or_default()
+                    ));
                 }
                 (state, Some(id)) => reasons.push(format!("{name} is {state} with task {id} open")),
                 _ => {}
@@ -112,9 +120,13 @@ impl Team<'_> {
         for queue in board.ready.iter().take(NAMED) {
             let ids = text::list(queue.tasks.iter().take(NAMED));
             reasons.push(match (&queue.owner, &queue.role) {
-                (Some(owner), _) if roster.find(owner).is_none() => format!("task {ids} is for {owner}, who is not in the team"),
+                (Some(owner), _) if roster.find(owner).is_none() => {
+                    format!("task {ids} is for {owner}, who is not in the team")
+                }
                 (Some(owner), _) => format!("task {ids} is for {owner}, who cannot take it"),
-                (None, Some(role)) => format!("task {ids} needs a free teammate with the role {role}"),
+                (None, Some(role)) => {
+                    format!("task {ids} needs a free teammate with the role {role}")
+                }
                 (None, None) => format!("task {ids} is ready, but no teammate can take it"),
             });
         }

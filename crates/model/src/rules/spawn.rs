@@ -1,8 +1,8 @@
 //! Adding members, and settling how each is run. An agent gains no authority by spawning one.
 
 use crate::{
-    ApprovalKind, Batch, Error, EventKind, Key, Kind, Leaving, Member, MemberSpec, Name, Outgoing, PermissionMode, Phase,
-    Presence, Purpose, Result, State, Subject, Team, limits, text,
+    ApprovalKind, Batch, Error, EventKind, Key, Kind, Leaving, Member, MemberSpec, Name, Outgoing,
+    PermissionMode, Phase, Presence, Purpose, Result, State, Subject, Team, limits, text,
 };
 
 const COLOURS: [&str; 8] = ["blue", "green", "yellow", "purple", "orange", "pink", "cyan", "red"];
@@ -37,7 +37,10 @@ impl Team<'_> {
     pub fn spawn(&mut self, actor: &Name, specs: &[MemberSpec]) -> Result<()> {
         let phase = self.roster()?.phase;
         if !actor.directs() {
-            return Err(Error::refused("only the lead or the person may spawn teammates", "ask the lead for help"));
+            return Err(Error::refused(
+                "only the lead or the person may spawn teammates",
+                "ask the lead for help",
+            ));
         }
         let asker = if phase == Phase::Preparing { Name::lead() } else { actor.clone() };
         let mut batch = Batch { asker, waiting: Default::default() };
@@ -48,8 +51,17 @@ impl Team<'_> {
             let (name, kind) = (&spec.name, member.kind);
             self.enrol(Member { wanted: doubt.is_none(), ..member })?;
             if let Some(doubt) = doubt {
-                self.set_state(name, State::Blocked, Some("waits for the person's approval".into()))?;
-                self.queue_approval(actor, ApprovalKind::Spawn, doubt, Some(Subject::Member(name.clone())))?;
+                self.set_state(
+                    name,
+                    State::Blocked,
+                    Some("waits for the person's approval".into()),
+                )?;
+                self.queue_approval(
+                    actor,
+                    ApprovalKind::Spawn,
+                    doubt,
+                    Some(Subject::Member(name.clone())),
+                )?;
             }
             if let Some(prompt) = spec.prompt.as_ref().filter(|prompt| !prompt.trim().is_empty()) {
                 limits::check("prompt", prompt, limits::TEXT_BYTES)?;
@@ -67,7 +79,10 @@ impl Team<'_> {
     fn check_vacancy(&mut self, name: &Name, phase: Phase) -> Result<()> {
         let roster = self.roster()?;
         if name.is_person() || name.is_runtime() || (name.is_lead() && phase != Phase::Preparing) {
-            return Err(Error::refused(format!("the name {name} is reserved"), "choose another name"));
+            return Err(Error::refused(
+                format!("the name {name} is reserved"),
+                "choose another name",
+            ));
         }
         if roster.find(name).is_some() && !self.presence(name)?.state.is_gone() {
             return Err(Error::refused(
@@ -80,10 +95,15 @@ impl Team<'_> {
 
     pub(super) fn check_room(&mut self, newcomer: &Name) -> Result<()> {
         let roster = self.roster()?;
-        let awaiting = self.desk()?.waiting().filter(|approval| approval.kind == ApprovalKind::Spawn).count();
-        let others = roster.members.iter().filter(|member| member.wanted && member.name != *newcomer);
+        let awaiting =
+            self.desk()?.waiting().filter(|approval| approval.kind == ApprovalKind::Spawn).count();
+        let others =
+            roster.members.iter().filter(|member| member.wanted && member.name != *newcomer);
         if others.count() + awaiting >= limits::MEMBERS {
-            return Err(Error::refused(format!("a team has at most {} members", limits::MEMBERS), "stop one first"));
+            return Err(Error::refused(
+                format!("a team has at most {} members", limits::MEMBERS),
+                "stop one first",
+            ));
         }
         Ok(())
     }
@@ -91,10 +111,13 @@ impl Team<'_> {
     /// The kind behind an agent's name, which is a kind itself or one of the person's variants.
     pub fn kind_of(&mut self, agent: &str) -> Result<Kind> {
         let settings = self.settings()?;
-        settings.variants.get(agent).copied().map_or_else(|| agent.parse(), Ok).map_err(|error: Error| {
-            let variants: String = settings.variants.keys().map(|name| format!(", {name}")).collect();
-            Error { hint: error.hint + &variants, ..error }
-        })
+        settings.variants.get(agent).copied().map_or_else(|| agent.parse(), Ok).map_err(
+            |error: Error| {
+                let variants: String =
+                    settings.variants.keys().map(|name| format!(", {name}")).collect();
+                Error { hint: error.hint + &variants, ..error }
+            },
+        )
     }
 
     fn resolve(&mut self, actor: &Name, spec: &MemberSpec) -> Result<Member> {
@@ -112,35 +135,63 @@ impl Team<'_> {
                 )
             })?;
         let kind = self.kind_of(&agent)?;
-        if kind == Kind::Command && spec.args.is_empty() && !settings.variants.contains_key(&agent) {
+        if kind == Kind::Command && spec.args.is_empty() && !settings.variants.contains_key(&agent)
+        {
             return Err(Error::usage("a command member needs a program", "give it after --"));
         }
         let role = spec.role.as_ref().and_then(|role| settings.role(role));
-        if let Some((role, problem)) = role.and_then(|role| Some((&role.name, role.problem.as_ref()?))) {
-            return Err(Error::refused(format!("the role {role} cannot be used: {problem}"), "mend its file and start again"));
+        if let Some((role, problem)) =
+            role.and_then(|role| Some((&role.name, role.problem.as_ref()?)))
+        {
+            return Err(Error::refused(
+                format!("the role {role} cannot be used: {problem}"),
+                "mend its file and start again",
+            ));
         }
         let like_lead = lead.filter(|lead| lead.agent == agent);
         // A role file names Claude's models, which mean nothing to another agent.
         let claude_role = role.filter(|_| kind == Kind::Claude);
-        let model = spec.model.clone().or_else(|| claude_role?.model.clone()).filter(|model| model != "inherit");
+        let model = spec
+            .model
+            .clone()
+            .or_else(|| claude_role?.model.clone())
+            .filter(|model| model != "inherit");
         let model = model.or_else(|| like_lead?.model.clone());
-        let effort = spec.effort.clone().or_else(|| claude_role?.effort.clone()).or_else(|| like_lead?.effort.clone());
+        let effort = spec
+            .effort
+            .clone()
+            .or_else(|| claude_role?.effort.clone())
+            .or_else(|| like_lead?.effort.clone());
         check_word("model", model.as_ref())?;
         check_word("effort", effort.as_ref())?;
         limits::check("role", spec.role.as_deref().unwrap_or_default(), limits::LINE_BYTES)?;
-        limits::check("text of the instructions", spec.instructions.as_deref().unwrap_or_default(), 64 << 10)?;
-        let (permission_mode, in_plan_mode) = self.settle_mode(actor, spec, role.and_then(|role| role.permission_mode))?;
+        limits::check(
+            "text of the instructions",
+            spec.instructions.as_deref().unwrap_or_default(),
+            64 << 10,
+        )?;
+        let (permission_mode, in_plan_mode) =
+            self.settle_mode(actor, spec, role.and_then(|role| role.permission_mode))?;
         if spec.plan && !kind.is_model() {
-            return Err(Error::refused(format!("a {kind} member cannot be held to a plan"), "leave out the plan option"));
+            return Err(Error::refused(
+                format!("a {kind} member cannot be held to a plan"),
+                "leave out the plan option",
+            ));
         }
         let plans = kind.is_model() && (spec.plan || in_plan_mode);
-        let place = roster.members.iter().position(|member| member.name == spec.name).unwrap_or(roster.members.len());
+        let place = roster
+            .members
+            .iter()
+            .position(|member| member.name == spec.name)
+            .unwrap_or(roster.members.len());
         Ok(Member {
             name: spec.name.clone(),
             agent,
             kind,
             cwd: spec.cwd.clone().unwrap_or_else(|| roster.project.clone()),
-            colour: role.and_then(|role| role.colour.clone()).unwrap_or_else(|| COLOURS[place % COLOURS.len()].into()),
+            colour: role
+                .and_then(|role| role.colour.clone())
+                .unwrap_or_else(|| COLOURS[place % COLOURS.len()].into()),
             wanted: true,
             auto_claim: spec.auto_claim && !spec.name.is_lead(),
             role: spec.role.clone().filter(|role| !role.is_empty()),
@@ -168,7 +219,8 @@ impl Team<'_> {
             return Ok((spec.permission_mode.or(roster.permission_mode), false));
         }
         let lead = self.presence(&Name::lead())?;
-        let launched = roster.lead().and_then(|lead| lead.permission_mode).or(roster.permission_mode);
+        let launched =
+            roster.lead().and_then(|lead| lead.permission_mode).or(roster.permission_mode);
         let current = lead.mode.or(launched).or(actor.is_lead().then_some(PermissionMode::Manual));
         let granted = lead.working_mode.or(launched).filter(|mode| *mode != PermissionMode::Plan);
         let ceiling = current.unwrap_or(PermissionMode::Manual);
@@ -196,7 +248,8 @@ impl Team<'_> {
         let doubted = !args.is_empty()
             || !(is_leads || settings.allowed_agents.contains(agent))
             || !cwd.starts_with(&roster.project);
-        let args = if args.is_empty() { String::new() } else { format!(" with the arguments {args:?}") };
+        let args =
+            if args.is_empty() { String::new() } else { format!(" with the arguments {args:?}") };
         Ok(doubted.then(|| format!("Spawn {name}, running {agent}{args} in {}", cwd.display())))
     }
 
@@ -209,7 +262,10 @@ impl Team<'_> {
             None => members.push(member),
         }
         let usage = self.presence(&name)?.usage;
-        self.put(Key::Presence(name.clone()), Some(Presence { since: self.now, usage, ..Presence::default() }));
+        self.put(
+            Key::Presence(name.clone()),
+            Some(Presence { since: self.now, usage, ..Presence::default() }),
+        );
         self.await_host(&name, kind)
     }
 
@@ -218,13 +274,19 @@ impl Team<'_> {
         self.require_person(actor, "change a member's settings")?;
         let kind = self.member(name)?.kind;
         if !kind.is_model() {
-            return Err(Error::refused(format!("a {kind} member has no such settings"), "name a member that runs a model"));
+            return Err(Error::refused(
+                format!("a {kind} member has no such settings"),
+                "name a member that runs a model",
+            ));
         }
         check_word("model", tuning.model.as_ref())?;
         check_word("effort", tuning.effort.as_ref())?;
         if let Some(delegate) = tuning.delegate {
             if !name.is_lead() {
-                return Err(Error::refused("delegate mode is the lead's alone", "use `paneteam set lead --delegate on`"));
+                return Err(Error::refused(
+                    "delegate mode is the lead's alone",
+                    "use `paneteam set lead --delegate on`",
+                ));
             }
             self.roster_mut()?.delegate = delegate;
             self.notify(name, crate::prose::delegate_mode(delegate).into(), false)?;
@@ -237,7 +299,9 @@ impl Team<'_> {
         member.model = tuning.model.clone().or(member.model.take());
         member.effort = tuning.effort.clone().or(member.effort.take());
         match tuning.permission_mode {
-            Some(PermissionMode::Plan) if !name.is_lead() => (member.plans, member.needs_plan) = (true, true),
+            Some(PermissionMode::Plan) if !name.is_lead() => {
+                (member.plans, member.needs_plan) = (true, true)
+            }
             mode => member.permission_mode = mode.or(member.permission_mode),
         }
         let presence = self.presence_mut(name)?;

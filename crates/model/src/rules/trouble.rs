@@ -14,9 +14,11 @@ impl Team<'_> {
         self.end_turn(name)?;
         let first_wait = SignedDuration::from_secs(self.settings()?.retry_seconds.min(3600) as i64);
         let doublings = self.presence(name)?.limits.min(10);
-        let earliest = self.now + (first_wait * (1 << doublings)).min(LONGEST_BACK_OFF.max(first_wait));
+        let earliest =
+            self.now + (first_wait * (1 << doublings)).min(LONGEST_BACK_OFF.max(first_wait));
         // Members that hit the limit together would hit it again if they came back together.
-        let retry_at = self.desk()?.last_retry.map_or(earliest, |last| earliest.max(last + first_wait / 3));
+        let retry_at =
+            self.desk()?.last_retry.map_or(earliest, |last| earliest.max(last + first_wait / 3));
         self.desk_mut()?.last_retry = Some(retry_at);
         let presence = self.presence_mut(name)?;
         (presence.limits, presence.retry_at) = (presence.limits.saturating_add(1), Some(retry_at));
@@ -29,7 +31,11 @@ impl Team<'_> {
         let presence = self.presence_mut(name)?;
         if presence.retry_at.take().is_some() && presence.state == State::Limited {
             self.set_state(name, State::Idle, None)?;
-            self.notify(name, "A rate limit cut your last turn short. Go on from where you were.".into(), true)?;
+            self.notify(
+                name,
+                "A rate limit cut your last turn short. Go on from where you were.".into(),
+                true,
+            )?;
         }
         Ok(())
     }
@@ -43,8 +49,14 @@ impl Team<'_> {
         if name.is_lead() {
             return self.tell_person(format!("The lead's turn ended in an error: {why}"));
         }
-        let task = self.board()?.task_of(name).map(|id| format!(" It keeps task {id}.")).unwrap_or_default();
-        self.tell_lead(format!("{name}'s turn ended in an error: {why}\nMail makes it try again.{task}"))?;
+        let task = self
+            .board()?
+            .task_of(name)
+            .map(|id| format!(" It keeps task {id}."))
+            .unwrap_or_default();
+        self.tell_lead(format!(
+            "{name}'s turn ended in an error: {why}\nMail makes it try again.{task}"
+        ))?;
         self.pay_debts(name, &format!("(Its turn ended in an error: {why})"))?;
         self.answer_batch(name, None).map(drop)
     }
@@ -52,14 +64,16 @@ impl Team<'_> {
     /// Flags a member that has been busy for very long with no sign of progress.
     pub fn stalled(&mut self, name: &Name) -> Result<()> {
         let presence = self.presence(name)?;
-        let busy = presence.state == State::Working || (presence.background && self.board()?.task_of(name).is_some());
+        let busy = presence.state == State::Working
+            || (presence.background && self.board()?.task_of(name).is_some());
         if !busy {
             return Ok(());
         }
         let minutes = self.settings()?.stall_seconds.div_ceil(60);
         let detail = format!("no sign of progress for {minutes} min");
         self.log(EventKind::Stalled, Some(name), &detail);
-        let notice = format!("{name} has shown {detail}. It may be stuck in a command: look, or stop it.");
+        let notice =
+            format!("{name} has shown {detail}. It may be stuck in a command: look, or stop it.");
         self.set_state(name, presence.state, Some(detail))?;
         if name.is_lead() { self.tell_person(notice) } else { self.tell_lead(notice) }
     }

@@ -1,8 +1,8 @@
 //! Following an agent's turns, and what is owed when one ends.
 
 use crate::{
-    ApprovalKind, Error, Interrupt, Leaving, Name, Outgoing, PermissionMode, Purpose, Result, Signal, State, Team, Turn,
-    limits, text,
+    ApprovalKind, Error, Interrupt, Leaving, Name, Outgoing, PermissionMode, Purpose, Result,
+    Signal, State, Team, Turn, limits, text,
 };
 
 /// Last words no longer than this, from a turn that did nothing, only acknowledge the lead's mail.
@@ -44,8 +44,12 @@ impl Team<'_> {
                 let turn = presence.turn.get_or_insert_default();
                 (turn.has_news, turn.out_of_work) = (true, false);
             }
-            Signal::Blocked(why) => self.set_state(name, State::Blocked, Some(text::headline(why, 300)))?,
-            Signal::TurnEnded { last_words, background } => self.turn_ended(name, last_words, *background)?,
+            Signal::Blocked(why) => {
+                self.set_state(name, State::Blocked, Some(text::headline(why, 300)))?
+            }
+            Signal::TurnEnded { last_words, background } => {
+                self.turn_ended(name, last_words, *background)?
+            }
             Signal::Interrupted => {
                 let for_mail = self.presence(name)?.interrupt == Some(Interrupt::ForMail);
                 if self.end_turn(name)?.is_some() || self.presence(name)?.state == State::Blocked {
@@ -70,7 +74,10 @@ impl Team<'_> {
     /// Cuts a member's turn short, if it has one.
     pub fn interrupt(&mut self, actor: &Name, name: &Name, why: Interrupt) -> Result<bool> {
         if !actor.directs() {
-            return Err(Error::refused("only the lead or the person may interrupt a member", "send it mail instead"));
+            return Err(Error::refused(
+                "only the lead or the person may interrupt a member",
+                "send it mail instead",
+            ));
         }
         let busy = self.presence(name)?.turn.is_some();
         if busy {
@@ -112,8 +119,14 @@ impl Team<'_> {
         if !presence.awaits.is_empty() {
             return Ok(Some(format!("on {}", text::list(&presence.awaits))));
         }
-        if let Some((path, hold)) = self.holds()?.0.iter().find(|(_, hold)| hold.waiters.contains(name)) {
-            return Ok(Some(format!("on {}, which {} holds", text::printable(&path.to_string_lossy()), hold.holder)));
+        if let Some((path, hold)) =
+            self.holds()?.0.iter().find(|(_, hold)| hold.waiters.contains(name))
+        {
+            return Ok(Some(format!(
+                "on {}, which {} holds",
+                text::printable(&path.to_string_lossy()),
+                hold.holder
+            )));
         }
         Ok(presence.background.then(|| "on a background job".into()))
     }
@@ -122,7 +135,10 @@ impl Team<'_> {
     pub fn may_end_turn(&mut self, name: &Name) -> Result<bool> {
         let presence = self.presence(name)?;
         let done = presence.turn.as_ref().is_some_and(|turn| turn.out_of_work && !turn.by_person);
-        Ok(done && !name.is_lead() && presence.owes.is_empty() && self.board()?.task_of(name).is_none())
+        Ok(done
+            && !name.is_lead()
+            && presence.owes.is_empty()
+            && self.board()?.task_of(name).is_none())
     }
 
     fn turn_ended(&mut self, name: &Name, words: &str, background: bool) -> Result<()> {
@@ -145,7 +161,9 @@ impl Team<'_> {
         let mut heard = self.pay_debts(name, &words)?;
         let is_news = !words.is_empty()
             && (turn.has_news
-                || !turn.reported && words.len() > if turn.from_peer { PEER_ACKNOWLEDGEMENT } else { ACKNOWLEDGEMENT });
+                || !turn.reported
+                    && words.len()
+                        > if turn.from_peer { PEER_ACKNOWLEDGEMENT } else { ACKNOWLEDGEMENT });
         heard |= self.answer_batch(name, (is_news || !turn.reported).then_some(&*words))?;
         if self.board()?.task_of(name).is_some() && !waits && !self.is_due(name)? {
             heard |= self.lapse(name, &words)?;
@@ -153,7 +171,11 @@ impl Team<'_> {
         if heard || name.is_lead() || turn.reported && !is_news {
             return Ok(());
         }
-        if is_news { self.pass_on(name, &Name::lead(), &words, false) } else { self.add_to_digest(format!("{name} is idle")) }
+        if is_news {
+            self.pass_on(name, &Name::lead(), &words, false)
+        } else {
+            self.add_to_digest(format!("{name} is idle"))
+        }
     }
 
     /// A turn ended with its task open: one reminder, and after that the lead hears of it.
@@ -184,7 +206,8 @@ impl Team<'_> {
             if self.roster()?.is_model(&debt.to) {
                 self.presence_mut(&debt.to)?.awaits.remove(name);
             }
-            let mail = Outgoing { reply_to: Some(debt.message), ..Outgoing::new(or_silence(words)) };
+            let mail =
+                Outgoing { reply_to: Some(debt.message), ..Outgoing::new(or_silence(words)) };
             self.post(name, &debt.to, Purpose::LastWords, mail)?;
         }
         Ok(!debts.is_empty())
@@ -193,7 +216,9 @@ impl Team<'_> {
     /// Counts a member's answer to its first prompt. The last of a batch wakes the asker.
     pub(super) fn answer_batch(&mut self, name: &Name, words: Option<&str>) -> Result<bool> {
         let desk = self.desk()?;
-        let Some(at) = desk.batches.iter().position(|batch| batch.waiting.contains(name)) else { return Ok(false) };
+        let Some(at) = desk.batches.iter().position(|batch| batch.waiting.contains(name)) else {
+            return Ok(false);
+        };
         if self.presence(name)?.prompt_unread && words.is_some() {
             return Ok(false);
         }
@@ -218,7 +243,8 @@ impl Team<'_> {
     }
 
     fn pass_on(&mut self, name: &Name, to: &Name, words: &str, wake: bool) -> Result<()> {
-        let message = self.post(name, to, Purpose::LastWords, Outgoing::new(or_silence(words)).waking(wake))?;
+        let message =
+            self.post(name, to, Purpose::LastWords, Outgoing::new(or_silence(words)).waking(wake))?;
         if to.is_lead() && self.roster()?.is_model(to) {
             self.desk_mut()?.unseen = Some(message.id);
         }

@@ -1,0 +1,45 @@
+//! Liveness: a process is alive while it holds its lock. The file is never renamed or replaced.
+
+use std::fs::{File, TryLockError};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use paneteam_model::Result;
+
+use crate::io::{if_present, open_or_create};
+use crate::io_error;
+
+#[derive(Debug, Clone)]
+pub struct Life(pub(crate) PathBuf);
+
+/// Proof of life, until dropped or until the process ends in any way.
+#[derive(Debug)]
+pub struct Held(#[expect(dead_code, reason = "kept open for its lock")] File);
+
+impl Life {
+    /// Takes the lock. `None` if a living process has it.
+    pub fn take(&self) -> Result<Option<Held>> {
+        let file = open_or_create(&self.0).map_err(io_error("open", &self.0))?;
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(Some(Held(file))),
+                Err(TryLockError::WouldBlock) if self.is_held() => return Ok(None),
+                // Someone is probing, which takes the lock for an instant.
+                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_micros(200)),
+                Err(TryLockError::Error(error)) => return Err(io_error("lock", &self.0)(error)),
+            }
+        }
+    }
+
+    pub fn is_held(&self) -> bool {
+        File::open(&self.0)
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    /// Blocks until the holder has gone.
+    pub fn wait(&self) -> Result<()> {
+        if_present(File::open(&self.0).and_then(|file| file.lock_shared()))
+            .map(drop)
+            .map_err(io_error("lock", &self.0))
+    }
+}
