@@ -6,6 +6,7 @@
 mod error;
 mod id;
 pub mod limits;
+mod looks;
 mod name;
 pub mod prose;
 mod records;
@@ -20,6 +21,7 @@ mod words;
 pub use error::{Error, ErrorKind, Result};
 pub use id::{ApprovalId, MessageId, TaskId, TaskSet};
 pub use jiff::Timestamp;
+pub use looks::only_looks;
 pub use name::Name;
 pub use records::*;
 pub use rules::*;

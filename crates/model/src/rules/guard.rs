@@ -10,7 +10,12 @@ impl Team<'_> {
     pub fn guard(&mut self, name: &Name, action: &Action) -> Result<Option<String>> {
         let roster = self.roster()?;
         let member = roster.member(name)?;
-        if !matches!(action, Action::Read | Action::Other(_)) {
+        let changes = match action {
+            Action::Read | Action::Other(_) => false,
+            Action::Shell(line) => !crate::only_looks(line),
+            Action::Edit(_) => true,
+        };
+        if changes {
             if member.needs_plan {
                 return Ok(Some(
                     "You are read-only until your plan is approved. Submit it with SubmitPlan."
