@@ -87,6 +87,8 @@ pub enum Report {
     Received(String),
     /// The outstanding delivery cannot be made. The reason names the remedy; the mail is kept.
     Undeliverable(String),
+    /// The outstanding delivery was taken back unread, as its turn was interrupted. The mail is kept.
+    Withdrawn,
     /// May it do this? An `Err` is the reason to give the model. Asked before each tool call that
     /// is not the team's, and implies [`Signal::Acting`].
     Guard(Action, oneshot::Sender<Result<(), String>>),

@@ -4,5 +4,22 @@
 //! orders. It decides no policy, and its [`Abilities`] say what it cannot do.
 
 mod agent;
+mod claude;
+mod effect;
+mod guard;
+mod link;
+#[cfg(test)]
+mod testing;
 
 pub use agent::{Abilities, Agent, Launch, Order, Report, Reports, Running};
+pub use claude::courier;
+pub use link::{HookOutput, hook};
+use paneteam_model::Kind;
+
+/// The adapter for a kind of member, if that kind is an agent CLI.
+pub fn adapter(kind: Kind) -> Option<&'static dyn Agent> {
+    match kind {
+        Kind::Claude => Some(&claude::Claude),
+        _ => None,
+    }
+}
