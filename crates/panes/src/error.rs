@@ -30,3 +30,9 @@ impl Error {
         self.hint.clone()
     }
 }
+
+impl From<Error> for paneteam_model::Error {
+    fn from(error: Error) -> Self {
+        Self::failed(error.cause, error.hint)
+    }
+}

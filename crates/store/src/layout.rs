@@ -113,6 +113,16 @@ impl Layout {
         Life(self.dir.join(format!("members/{name}.lock")))
     }
 
+    /// Held from reading a mailbox to its receipt, so that two readers never print one message.
+    pub fn reader_life(&self, mailbox: &Name) -> Life {
+        Life(self.dir.join(format!("members/{mailbox}.reader")))
+    }
+
+    /// Why a lead process with no terminal of its own could not run.
+    pub fn lead_log(&self) -> PathBuf {
+        self.dir.join("lead.log")
+    }
+
     /// A short private path of this team's own. Adding an extension gives a socket.
     pub fn socket_stem(&self, purpose: &str) -> Result<PathBuf> {
         let mut hasher = DefaultHasher::new();

@@ -31,6 +31,12 @@ impl Life {
         }
     }
 
+    /// Takes the lock once its holder has let go.
+    pub fn take_in_turn(&self) -> Result<Held> {
+        let file = open_or_create(&self.0).map_err(io_error("open", &self.0))?;
+        file.lock().map(|()| Held(file)).map_err(io_error("lock", &self.0))
+    }
+
     pub fn is_held(&self) -> bool {
         File::open(&self.0)
             .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))

@@ -30,6 +30,8 @@ pub struct Roster {
     /// The permission mode that the person gave for the team.
     pub permission_mode: Option<PermissionMode>,
     pub lead_pid: Option<u32>,
+    /// Where the lead process takes requests.
+    pub lead_socket: Option<PathBuf>,
     pub tmux_socket: Option<PathBuf>,
     pub members: Vec<Member>,
 }
@@ -58,6 +60,7 @@ impl Roster {
             delegate: false,
             permission_mode: None,
             lead_pid: None,
+            lead_socket: None,
             tmux_socket: None,
             members: Vec::new(),
         }
