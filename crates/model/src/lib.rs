@@ -15,6 +15,8 @@ mod rules;
 mod signal;
 mod source;
 mod team;
+#[cfg(test)]
+mod tests;
 pub mod text;
 mod words;
 

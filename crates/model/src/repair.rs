@@ -1,9 +1,11 @@
 //! Damaged records: each is set aside, replaced by the best that is known, and reported.
 
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::rc::Rc;
 
 use crate::team::Record;
-use crate::{Board, Error, EventKind, Key, Name, Result, Task, TaskStatus, Team};
+use crate::{Board, Error, EventKind, Key, Name, Result, Task, TaskId, TaskStatus, Team};
 
 impl Team<'_> {
     pub(crate) fn repair<T: Record>(
@@ -28,13 +30,14 @@ impl Team<'_> {
                 ));
             }
             (None, Key::Task(id)) => {
-                // A failed stand-in keeps the task's dependents blocked.
-                let mut task = Task::new(*id, "(damaged)".into(), Name::runtime(), self.now);
-                task.status = TaskStatus::Failed;
-                task.result = Some(format!("Its file was damaged, and is kept at {kept_at}."));
+                let task = self.stand_in(*id, &salvage.kept_at)?;
                 self.put(key.clone(), Some(task.clone()));
                 self.board_mut()?.index(&task);
-                "The task is marked as failed"
+                if task.status == TaskStatus::Completed {
+                    "The task stays completed"
+                } else {
+                    "The task is marked as failed"
+                }
             }
             (None, Key::Sequence) => {
                 // Far above any id given so far, so order is kept.
@@ -50,6 +53,24 @@ impl Team<'_> {
         ))
     }
 
+    /// What takes a damaged task's place. Unless it was completed it fails, which keeps its dependents blocked.
+    fn stand_in(&mut self, id: TaskId, kept_at: &Path) -> Result<Task> {
+        let mut task = Task::new(id, "(damaged)".into(), Name::runtime(), self.now);
+        let board = self.board()?;
+        task.status =
+            if board.completed.contains(id) { TaskStatus::Completed } else { TaskStatus::Failed };
+        task.result = Some(format!("Its file was damaged, and is kept at {}.", kept_at.display()));
+        for other in board.pending.iter().chain(board.failed.iter()) {
+            // Read past the transaction, so that one repair does not start another.
+            let stored = self.source.read(&Key::Task(other))?;
+            let stored = stored.and_then(|bytes| serde_json::from_slice::<Task>(&bytes).ok());
+            task.blocks.extend(
+                stored.filter(|other| other.blocked_by.contains(&id)).map(|other| other.id),
+            );
+        }
+        Ok(task)
+    }
+
     /// Builds the index afresh from the task files.
     pub fn rebuild_board(&mut self) -> Result<Rc<Board>> {
         let old = self.load::<Board>(&Key::Board)?.unwrap_or_default();
@@ -58,6 +79,20 @@ impl Team<'_> {
         let mut tasks = Vec::new();
         for id in self.source.task_ids()? {
             tasks.extend(self.find_task(id)?);
+        }
+        // A power cut can keep one end of a dependency and lose the other.
+        let mut blocks = BTreeMap::<_, Vec<_>>::new();
+        tasks.sort_by_key(|task| task.id);
+        for task in &tasks {
+            task.blocked_by
+                .iter()
+                .for_each(|blocker| blocks.entry(*blocker).or_default().push(task.id));
+        }
+        for task in &tasks {
+            let blocks = blocks.remove(&task.id).unwrap_or_default();
+            if blocks != task.blocks {
+                self.put(Key::Task(task.id), Some(Task { blocks, ..Task::clone(task) }));
+            }
         }
         tasks.sort_by_key(|task| task.status != TaskStatus::Completed);
         let mut board =

@@ -273,6 +273,17 @@ impl Team<'_> {
                 format!("task {id} is {owner}'s"),
                 "only its owner or the lead can release it",
             )),
+            // An idle model is given the task again, so this could go on for ever.
+            (TaskStatus::InProgress, Some(owner))
+                if owner == actor
+                    && task.begun_by == task.owner
+                    && self.roster()?.is_model(actor) =>
+            {
+                Err(Error::refused(
+                    format!("you have given task {id} back once already"),
+                    "if you cannot do it, mark it as failed and say why",
+                ))
+            }
             _ => self.put_back(actor, &task),
         }
     }

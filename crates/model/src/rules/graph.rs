@@ -207,10 +207,12 @@ impl Team<'_> {
         self.check_may_change(actor, &before)?;
         let moves = edit.owner.as_ref().is_some_and(|owner| *owner != before.owner);
         if before.status == TaskStatus::InProgress
-            && (moves || edit.files.is_some() || edit.role.is_some())
+            && (moves || edit.files.is_some() || edit.role.is_some() || edit.run.is_some())
         {
             return Err(Error::refused(
-                format!("task {id} is in progress, so its owner, role and files are fixed"),
+                format!(
+                    "task {id} is in progress, so its owner, role, files and command are fixed"
+                ),
                 "release it first",
             ));
         }

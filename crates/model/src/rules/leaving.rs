@@ -21,14 +21,17 @@ impl Team<'_> {
         let presence = self.presence(name)?;
         if presence.state.is_gone() {
             self.member_mut(name)?.wanted = false;
-            return self.set_state(name, State::Stopped, None);
+            // The members of a stopped team keep their tasks for `resume`, which this one will miss.
+            self.presence_mut(name)?.leaving = Some(Leaving::Now { by: actor.clone() });
+            return self.depart(name, State::Stopped, None);
         }
         let has_task = self.board()?.task_of(name).is_some();
         let can_answer = kind != Kind::External && !self.desk()?.is_over_budget();
         let winding_down = presence.turn.as_ref().is_some_and(|turn| turn.out_of_work) && !has_task;
         let busy = (presence.state == State::Working && !winding_down) || (presence.state.is_resting() && has_task);
         self.presence_mut(name)?.declined = None;
-        if force || !busy || !can_answer || actor == name {
+        let is_told_to_go = matches!(presence.leaving, Some(Leaving::Now { .. }));
+        if force || is_told_to_go || !busy || !can_answer || actor == name {
             return self.dismiss(name, actor);
         }
         self.presence_mut(name)?.leaving = Some(Leaving::Asked { by: actor.clone(), told: false });
@@ -96,6 +99,7 @@ impl Team<'_> {
             // It may be one whose spawn the person has not approved.
             return Err(Error::refused(format!("{name} has never run"), "spawn it again"));
         }
+        self.withdraw_where(|approval| approval.subject == Some(Subject::Member(name.clone())))?;
         self.check_room(name)?;
         self.member_mut(name)?.wanted = true;
         self.presence_mut(name)?.crashes = 0;

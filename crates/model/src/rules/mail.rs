@@ -1,8 +1,8 @@
 //! Sending mail, and paneteam's own notices.
 
 use crate::{
-    Error, EventKind, Interrupt, Key, Letter, Message, MessageId, Name, Outgoing, Purpose, Result,
-    State, Team, limits, text,
+    Error, EventKind, Interrupt, Key, Kind, Letter, Message, MessageId, Name, Outgoing, Purpose,
+    Result, State, Team, limits, text,
 };
 
 const DECISION: &str = "[DECISION]";
@@ -63,11 +63,13 @@ impl Team<'_> {
         if from.is_person() && to_model && mail.wake && self.presence(to)?.state == State::Paused {
             self.set_state(to, State::Idle, None)?;
         }
-        if to_model && self.presence(to)?.awaits.contains(from) {
+        // A person who leads is asked as the lead.
+        let replier = roster.mailbox(from);
+        if to_model && self.presence(to)?.awaits.contains(&replier) {
             // An answer that woke nobody would leave its reader waiting for ever.
             mail.wake |= !is_decision(&mail);
             if mail.wake {
-                self.presence_mut(to)?.awaits.remove(from);
+                self.presence_mut(to)?.awaits.remove(&replier);
             }
         }
         if by_model {
@@ -77,11 +79,13 @@ impl Team<'_> {
     }
 
     fn note_sent(&mut self, from: &Name, to: &Name, mail: &Outgoing) -> Result<()> {
-        let reader_is_there = !self.presence(to)?.state.is_gone();
+        let roster = self.roster()?;
+        let is_shell = roster.find(to).is_some_and(|reader| reader.kind == Kind::Shell);
+        let can_reply = !is_shell && !self.presence(to)?.state.is_gone();
         let presence = self.presence_mut(from)?;
         presence.owes.retain(|debt| debt.to != *to || !mail.wake);
-        if mail.expect_reply && mail.wake && reader_is_there && from != to {
-            presence.awaits.insert(to.clone());
+        if mail.expect_reply && mail.wake && can_reply && from != to {
+            presence.awaits.insert(roster.mailbox(to));
         }
         if let Some(turn) = presence.turn.as_mut().filter(|_| to.directs() && mail.wake) {
             (turn.reported, turn.has_news) = (true, false);

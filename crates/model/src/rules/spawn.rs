@@ -84,7 +84,12 @@ impl Team<'_> {
                 "choose another name",
             ));
         }
-        if roster.find(name).is_some() && !self.presence(name)?.state.is_gone() {
+        // One that stopped with its team is still wanted, and keeps its task for `resume`.
+        let state = self.presence(name)?.state;
+        if roster
+            .find(name)
+            .is_some_and(|old| !state.is_gone() || (old.wanted && state == State::Stopped))
+        {
             return Err(Error::refused(
                 format!("{name} is already in the team"),
                 format!("send {name} a message, or choose another name"),
