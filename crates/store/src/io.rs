@@ -9,6 +9,9 @@ use paneteam_model::{Error, Result};
 
 /// Describes a failure to `verb` the file at `path`.
 pub fn io_error<'a>(verb: &'a str, path: &'a Path) -> impl FnOnce(io::Error) -> Error + 'a {
+    // Each operation on a file comes through here, so it is where the crash tests strike.
+    #[cfg(test)]
+    crate::crash_tests::after(verb, path);
     move |error| {
         let hint = match error.kind() {
             ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {

@@ -56,11 +56,10 @@ impl Journal {
         if at == 0 {
             flush(self.0.parent().expect("the journal is in a directory"))?;
         }
-        if let Err(error) = file.write_all_at(&line, at) {
-            // If this fails too, the next transaction cuts off the torn line.
-            let _ = file.set_len(at);
-            return Err(io_error("write", &self.0)(error));
-        }
+        // If cutting off a torn line fails too, the next transaction does it.
+        file.write_all_at(&line, at)
+            .inspect_err(|_| drop(file.set_len(at)))
+            .map_err(io_error("write", &self.0))?;
         Ok((Appended(file, self.0.clone()), at + line.len() as u64))
     }
 

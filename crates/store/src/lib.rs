@@ -6,6 +6,8 @@
 //! flushed, once and outside the lock; after a reboot it is replayed.
 
 mod apply;
+#[cfg(test)]
+mod crash_tests;
 mod events;
 mod home;
 mod io;

@@ -132,7 +132,10 @@ impl Store {
         if applied == Some(length) || (applied.is_none() && length + retired.len()? == 0) {
             return Ok(locked);
         }
-        if applied.is_none() {
+        if applied.is_some_and(|applied| applied > length) {
+            // The files are ahead of a journal that has lost its end, and replaying it would take them back.
+            journal.discharge(&self.layout)?;
+        } else if applied.is_none() {
             // Its events were flushed when it was retired.
             retired.read_from(0, |entry| Prepared::new(&self.layout, &entry)?.apply())?;
         }
