@@ -48,6 +48,7 @@ pub(super) struct Driver {
     plans: PathBuf,
     meter: Meter,
     meter_due: Option<Instant>,
+    last_news: Instant,
     courier: Route,
     waker: Route,
     /// The hooks that wait on each dialog.
@@ -71,6 +72,7 @@ impl Driver {
             plans: personal::config_dir(&prepared.program).join("plans"),
             meter: Meter::new(jiff::Timestamp::now()),
             meter_due: None,
+            last_news: Instant::now(),
             courier: Route::default(),
             waker: Route::default(),
             dialogs: HashMap::new(),
@@ -93,7 +95,7 @@ impl Driver {
                 biased;
                 order = orders.recv() => match order {
                     Some(order) => self.obey(order),
-                    None => return,
+                    None => return self.read_meter(),
                 },
                 Some(call) = link.next() => self.called(call),
                 (dialog, answer) = self.outlet.answered() => self.session.answer(&dialog, &answer),
@@ -109,8 +111,10 @@ impl Driver {
                     self.wait.take().into_iter().for_each(|(wait, _)| self.session.expire(wait));
                 }
                 () = until(self.meter_due) => {
-                    self.meter_due = None;
                     self.read_meter();
+                    // Under load the transcript lags further, so look once more.
+                    let is_recent = self.last_news.elapsed() < LAG * 5;
+                    self.meter_due = is_recent.then(|| Instant::now() + LAG * 10);
                 }
             }
         }
@@ -119,12 +123,12 @@ impl Driver {
     fn obey(&mut self, order: Order) {
         match order {
             Order::Deliver { id, from, summary, text } => {
-                self.session.deliver(id, &from, &summary, &text);
+                self.session.deliver(id, from, summary, text);
             }
             Order::Interrupt => self.session.interrupt(),
             Order::Status(report) => {
                 Status::parse(&report).into_iter().for_each(|status| self.session.status(status));
-                self.meter_due = Some(Instant::now() + LAG);
+                self.expect_usage();
             }
         }
     }
@@ -138,17 +142,12 @@ impl Driver {
             }
             // This lets the one before it go.
             WAKER => self.waker.helper = Some(call.caller),
-            _ if !self.session.has_tools() && self.is_first_prompt(&call) => {
+            _ if !self.session.has_tools() && is_prompt(&call) => {
                 self.early.push(call);
                 self.early_due = Some(Instant::now() + TOOLS_PATIENCE);
             }
             _ => self.hooked(call),
         }
-    }
-
-    fn is_first_prompt(&self, call: &Call) -> bool {
-        let hook = serde_json::from_slice::<Hook>(&call.input);
-        hook.is_ok_and(|hook| hook.hook_event_name == "UserPromptSubmit")
     }
 
     /// Input that cannot be read gets no answer, which the guard's hook takes as a refusal.
@@ -158,7 +157,7 @@ impl Driver {
         {
             self.meter.follow(transcript);
         }
-        self.meter_due.get_or_insert_with(|| Instant::now() + LAG);
+        self.expect_usage();
         self.session.hook(&hook);
         if let Some(caller) = self.carry_out(Some((&hook, call.caller))) {
             let _ = caller.send(HookOutput::default());
@@ -221,6 +220,12 @@ impl Driver {
         });
     }
 
+    fn expect_usage(&mut self) {
+        self.last_news = Instant::now();
+        let due = self.last_news + LAG;
+        self.meter_due = Some(self.meter_due.map_or(due, |planned| planned.min(due)));
+    }
+
     fn read_meter(&mut self) {
         if let Some(used) = self.meter.read() {
             self.report(Report::Signal(used));
@@ -231,6 +236,11 @@ impl Driver {
         // The host stops listening only when it is leaving.
         let _ = self.reports.send(report);
     }
+}
+
+fn is_prompt(call: &Call) -> bool {
+    let hook = serde_json::from_slice::<Hook>(&call.input);
+    hook.is_ok_and(|hook| hook.hook_event_name == "UserPromptSubmit")
 }
 
 async fn until(due: Option<Instant>) {

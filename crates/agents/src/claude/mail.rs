@@ -7,12 +7,20 @@
 use paneteam_model::Name;
 use serde_json::json;
 
-/// How Claude Code begins a prompt that is not the person's.
-const NOT_TYPED: [&str; 2] = ["<cross-session-message", "<task-notification>"];
+/// How a prompt from the inbox socket begins.
+const POSTED: &str = "<cross-session-message";
+/// How a prompt from a background job or a waking hook begins.
+const NOTIFIED: &str = "<task-notification>";
 /// Mail cannot hold this, as its `<team-` would be escaped.
 const MARK: &str = "<team-delivery ";
 /// Tool boundaries by which a post that got in has certainly been read.
 const BOUNDARIES: u8 = 2;
+
+#[derive(Debug, PartialEq, Eq)]
+enum Route {
+    Inbox,
+    Waker,
+}
 
 /// A delivery on one of its routes.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -28,8 +36,8 @@ pub(super) enum Sending {
 pub(super) enum Prompt {
     /// The outstanding delivery, which had this id.
     Receipt(String),
-    /// A delivery that was already read or was taken back.
-    Spent,
+    /// A copy that must be refused, with the one to send in its place if its mail is still unread.
+    Spent(Option<Sending>),
     Typed,
     /// Claude Code's own, such as word that a background job has ended.
     Other,
@@ -48,9 +56,14 @@ pub(super) struct Mail {
 #[derive(Debug)]
 struct Delivery {
     id: String,
+    from: Name,
+    summary: String,
+    text: String,
     /// The routes not yet tried, the next one last.
-    routes: Vec<Sending>,
+    routes: Vec<Route>,
     boundaries: u8,
+    /// It may be queued behind a spent post. Refusing that one stops the turn for both.
+    is_doomed: bool,
 }
 
 impl Mail {
@@ -59,32 +72,45 @@ impl Mail {
     }
 
     /// Starts a delivery on the route that is likelier to work.
-    pub fn send(&mut self, id: String, from: &Name, summary: &str, text: &str) -> Option<Sending> {
+    pub fn send(
+        &mut self,
+        id: String,
+        from: Name,
+        summary: String,
+        text: String,
+    ) -> Option<Sending> {
         self.count += 1;
-        let text = format!("{text}\n{}", self.mark());
-        // The pane shows the envelope's name and first line, and folds the rest away.
-        let content = format!(
-            "<cross-session-message from-name=\"{from}\">\n{summary}\n{text}\n</cross-session-message>"
-        );
-        let message = json!({"role": "user", "content": content});
-        let post = json!({"type": "user", "from": from, "message": message});
-        let mut routes = vec![Sending::Wake(text), Sending::Post(post.to_string())];
+        let mut routes = vec![Route::Waker, Route::Inbox];
         if self.inbox == Some(false) {
             routes.reverse();
         }
-        self.outstanding = Some(Delivery { id, routes, boundaries: 0 });
+        self.outstanding =
+            Some(Delivery { id, from, summary, text, routes, boundaries: 0, is_doomed: false });
         self.next_route()
     }
 
     /// Moves the outstanding delivery to its next route, if it has one.
     pub fn next_route(&mut self) -> Option<Sending> {
-        self.outstanding.as_mut()?.routes.pop()
+        let mark = self.mark();
+        let Delivery { from, summary, text, routes, .. } = self.outstanding.as_mut()?;
+        Some(match routes.pop()? {
+            Route::Waker => Sending::Wake(format!("{text}\n{mark}")),
+            Route::Inbox => {
+                // The pane shows the envelope's name and first line, and folds the rest away.
+                let content = format!(
+                    "{POSTED} from-name=\"{from}\">\n{summary}\n{text}\n{mark}\n</cross-session-message>"
+                );
+                let message = json!({"role": "user", "content": content});
+                Sending::Post(json!({"type": "user", "from": from, "message": message}).to_string())
+            }
+        })
     }
 
     /// The courier could not post.
     pub fn inbox_failed(&mut self) -> Option<Sending> {
         self.inbox = Some(false);
-        self.outstanding.as_mut()?.routes.pop_if(|route| matches!(route, Sending::Wake(_)))
+        let was_posted = self.outstanding.as_ref()?.routes == [Route::Waker];
+        if was_posted { self.next_route() } else { None }
     }
 
     /// A batch of tools has run. A long turn must not keep a dropped post waiting for its end.
@@ -104,20 +130,31 @@ impl Mail {
         self.outstanding.take().is_some()
     }
 
-    pub fn recognise(&mut self, prompt: &str) -> Prompt {
-        let posted = prompt.starts_with(NOT_TYPED[0]);
-        if posted && prompt.contains(MARK) {
+    pub fn is_outstanding(&self, prompt: &str) -> bool {
+        self.outstanding.is_some() && prompt.contains(&self.mark())
+    }
+
+    /// Settles what a prompt is. With `opens_turn`, no turn is running that it would join.
+    pub fn recognise(&mut self, prompt: &str, opens_turn: bool) -> Prompt {
+        let (is_ours, was_posted) = (prompt.contains(MARK), prompt.starts_with(POSTED));
+        if is_ours && was_posted {
             self.inbox = Some(true);
         }
-        let mark = self.mark();
-        if let Some(delivery) = self.outstanding.take_if(|_| prompt.contains(&mark)) {
-            self.inbox.get_or_insert(false);
-            return Prompt::Receipt(delivery.id);
-        }
-        match NOT_TYPED.iter().any(|start| prompt.trim_start().starts_with(start)) {
-            true if prompt.contains(MARK) => Prompt::Spent,
-            true => Prompt::Other,
-            false => Prompt::Typed,
+        let is_outstanding = self.is_outstanding(prompt);
+        match self.outstanding.take_if(|_| is_outstanding) {
+            Some(it) if it.is_doomed && was_posted && opens_turn => {
+                Prompt::Spent(self.send(it.id, it.from, it.summary, it.text))
+            }
+            Some(delivery) => {
+                self.inbox.get_or_insert(false);
+                Prompt::Receipt(delivery.id)
+            }
+            None if !was_posted && !prompt.starts_with(NOTIFIED) => Prompt::Typed,
+            None if is_ours => {
+                self.outstanding.iter_mut().for_each(|it| it.is_doomed |= was_posted && opens_turn);
+                Prompt::Spent(None)
+            }
+            None => Prompt::Other,
         }
     }
 

@@ -4,11 +4,13 @@
 //! Esc, and a `Stop` hook of the person's can keep a turn going after ours has run. The two arrive
 //! by different paths, in either order.
 
-use std::time::Duration;
+mod dialogs;
+mod waits;
 
-use paneteam_model::{Answer, Name, PermissionMode, Signal};
+use paneteam_model::{Name, PermissionMode, Signal};
 use serde_json::json;
 
+pub(super) use self::waits::Wait;
 use super::dialog::{self, Dialog};
 use super::event::{Hook, Status};
 use super::mail::{Mail, Prompt, Sending};
@@ -33,34 +35,13 @@ pub(super) enum Act {
     PressEscape,
 }
 
-/// Something that should happen soon. [`Session::expire`] acts when it has not.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Wait {
-    Start,
-    /// For the hook that explains a status report, or the report that overtakes it.
-    Explanation,
-    /// For the receipt of this delivery, with so many routes left.
-    Receipt(u64, usize),
-    Interruption,
-}
-
-impl Wait {
-    pub fn patience(self) -> Duration {
-        Duration::from_millis(match self {
-            Self::Start => 15_000,
-            Self::Explanation => 250,
-            Self::Receipt(_, 0) => 30_000,
-            Self::Receipt(..) => 750,
-            Self::Interruption => 3_000,
-        })
-    }
-}
-
 #[derive(Debug, Default)]
 struct Turn {
     prompt: Option<String>,
     /// What it said when it tried to stop.
     last_words: Option<String>,
+    /// The outstanding delivery was sent after its prompt was taken.
+    has_later_mail: bool,
     /// We have asked for it to be cut short.
     interrupted: bool,
     /// In vim mode the first Esc only leaves insert mode.
@@ -114,7 +95,8 @@ impl Session {
         }
     }
 
-    pub fn deliver(&mut self, id: String, from: &Name, summary: &str, text: &str) {
+    pub fn deliver(&mut self, id: String, from: Name, summary: String, text: String) {
+        self.turn.iter_mut().for_each(|turn| turn.has_later_mail = true);
         let sending = self.mail.send(id, from, summary, text);
         self.send(sending);
     }
@@ -170,14 +152,6 @@ impl Session {
         };
     }
 
-    /// The person answered a dialog from outside the pane.
-    pub fn answer(&mut self, key: &str, answer: &Answer) {
-        let Some(at) = self.dialogs.iter().position(|(open, ..)| open == key) else { return };
-        let (key, _, dialog) = self.dialogs.remove(at);
-        self.act(Act::Release(key, dialog.decide(answer)));
-        self.dialog_gone();
-    }
-
     /// The host agreed that the turn has nothing left to do. Returns the hook's answer.
     pub fn end_early(&mut self) -> HookOutput {
         if self.turn.is_none() || self.mail.progress().is_some() {
@@ -199,57 +173,6 @@ impl Session {
         for (key, ..) in std::mem::take(&mut self.dialogs) {
             self.act(Act::Release(key.clone(), dialog::interrupted()));
             self.effects.push(Effect::Closed(key));
-        }
-    }
-
-    pub fn wait(&self) -> Option<Wait> {
-        // A post waits in Claude Code's queue for as long as it is busy.
-        let is_busy = self.turn.is_some()
-            || self.blocked
-            || (self.status == Some(Status::Working) && !self.background);
-        match self.mail.progress() {
-            _ if self.unexplained => Some(Wait::Explanation),
-            _ if !self.is_ready() && !self.blocked => Some(Wait::Start),
-            _ if self.turn.as_ref().is_some_and(|it| it.may_press_again) => {
-                Some(Wait::Interruption)
-            }
-            Some((delivery, routes)) if !is_busy => Some(Wait::Receipt(delivery, routes)),
-            _ => None,
-        }
-    }
-
-    pub fn expire(&mut self, wait: Wait) {
-        match wait {
-            Wait::Start if self.started => self.block(
-                "Claude Code has not loaded the team's tools; /mcp in its pane says why".into(),
-            ),
-            Wait::Start => self.block(
-                "Claude Code has not started; its pane may be asking for a login or for trust"
-                    .into(),
-            ),
-            Wait::Explanation => {
-                self.unexplained = false;
-                match self.status.clone() {
-                    Some(Status::Blocked(why)) => self.block(why),
-                    _ => self.end_turn(),
-                }
-            }
-            Wait::Receipt(_, 0) => {
-                self.mail.withdraw();
-                self.effects.push(Effect::Undeliverable(
-                    "Claude Code takes no mail; close any menu in its pane, or type something \
-                     there, and check crossSessionInbound in its settings"
-                        .into(),
-                ));
-            }
-            Wait::Receipt(..) => {
-                let sending = self.mail.next_route();
-                self.send(sending);
-            }
-            Wait::Interruption => {
-                self.turn.iter_mut().for_each(|turn| turn.may_press_again = false);
-                self.press_escape();
-            }
         }
     }
 
@@ -285,15 +208,20 @@ impl Session {
     }
 
     fn prompted(&mut self, hook: &Hook) {
-        // No report separates two turns that run back to back.
+        // No report separates two turns that run back to back. Prompts that were queued together
+        // open one turn under an id each, so a new id alone does not show that Esc was pressed.
+        let is_mail = self.mail.is_outstanding(&hook.prompt);
         let is_over = |turn: &Turn| {
-            turn.last_words.is_some() || (turn.prompt.is_some() && turn.prompt != hook.prompt_id)
+            let moved_on = turn.prompt.is_some() && turn.prompt != hook.prompt_id;
+            turn.last_words.is_some()
+                || (moved_on && (turn.interrupted || (is_mail && turn.has_later_mail)))
         };
         if self.turn.as_ref().is_some_and(is_over) {
             self.end_turn();
         }
-        match self.mail.recognise(&hook.prompt) {
-            Prompt::Spent => {
+        match self.mail.recognise(&hook.prompt, self.turn.is_none()) {
+            Prompt::Spent(again) => {
+                self.send(again);
                 let reason = "This copy of the team's mail is not needed. No mail is lost.";
                 let block =
                     json!({"decision": "block", "reason": reason, "suppressOriginalPrompt": true});
@@ -315,6 +243,7 @@ impl Session {
         }
         let turn = self.turn.get_or_insert_default();
         if hook.agent_id.is_none() {
+            turn.has_later_mail &= turn.prompt == hook.prompt_id;
             (turn.prompt, turn.last_words) = (hook.prompt_id.clone(), None);
         }
     }
@@ -378,57 +307,6 @@ impl Session {
         self.close_dialogs(Option::is_none);
         (self.unexplained, self.blocked) = (false, false);
         self.turn.take()
-    }
-
-    fn dialog_opened(&mut self, hook: &Hook) {
-        // Plan mode asks about our tools in spite of the rule that allows them.
-        if tools::is_ours(&hook.tool_name) {
-            self.act(Act::Reply(dialog::allowed()));
-            return self.dialog_gone();
-        }
-        self.dialogs_opened += 1;
-        let key = self.dialogs_opened.to_string();
-        let dialog = Dialog { tool: hook.tool_name.clone(), input: hook.tool_input.clone() };
-        self.act(Act::Hold(key.clone()));
-        let (kind, text) = (dialog.kind(), dialog.text());
-        self.effects.push(Effect::Ask { dialog: key.clone(), kind, text });
-        self.dialogs.push((key, hook.agent_id.clone(), dialog));
-        (self.blocked, self.unexplained) = (true, false);
-    }
-
-    /// Returns whether any was open.
-    fn close_dialogs(&mut self, raised_by: impl Fn(&Option<String>) -> bool) -> bool {
-        let closed: Vec<_> = self.dialogs.extract_if(.., |(_, by, _)| raised_by(by)).collect();
-        for (key, ..) in &closed {
-            self.act(Act::Release(key.clone(), HookOutput::default()));
-            self.effects.push(Effect::Closed(key.clone()));
-        }
-        !closed.is_empty()
-    }
-
-    /// We know of a dialog's end before its report, which must not then close a later dialog.
-    fn dialog_gone(&mut self) {
-        if self.dialogs.is_empty() {
-            if matches!(self.status, Some(Status::Blocked(_))) {
-                (self.status, self.unexplained) = (Some(Status::Working), false);
-            }
-            self.unblock();
-        }
-    }
-
-    fn block(&mut self, why: String) {
-        self.blocked = true;
-        self.signal(Signal::Blocked(why));
-    }
-
-    fn unblock(&mut self) {
-        if self.blocked && self.dialogs.is_empty() {
-            if self.turn.is_none() {
-                return self.announce_ready();
-            }
-            self.blocked = false;
-            self.signal(Signal::Working);
-        }
     }
 
     /// Only during a turn: at rest, two presses would open the rewind menu.

@@ -28,7 +28,8 @@ impl Team<'_> {
         let has_task = self.board()?.task_of(name).is_some();
         let can_answer = kind != Kind::External && !self.desk()?.is_over_budget();
         let winding_down = presence.turn.as_ref().is_some_and(|turn| turn.out_of_work) && !has_task;
-        let busy = (presence.state == State::Working && !winding_down) || (presence.state.is_resting() && has_task);
+        let busy = (presence.state == State::Working && !winding_down)
+            || (presence.state.is_resting() && has_task);
         self.presence_mut(name)?.declined = None;
         let is_told_to_go = matches!(presence.leaving, Some(Leaving::Now { .. }));
         if force || is_told_to_go || !busy || !can_answer || actor == name {

@@ -1,3 +1,4 @@
+use paneteam_model::Answer;
 use proptest::prelude::*;
 use serde_json::Value;
 
@@ -66,7 +67,7 @@ impl Played {
     }
 
     fn deliver(&mut self) -> &mut Self {
-        self.0.deliver("d1".into(), &Name::lead(), "Hi", "Hi there.");
+        self.0.deliver("d1".into(), Name::lead(), "Hi".into(), "Hi there.".into());
         self
     }
 
@@ -156,6 +157,27 @@ fn mail_with_no_receipt_takes_the_other_route_and_is_read_only_once() {
 
     assert_eq!(played.prompt("p1", &woken).effects()[0], Effect::Received("d1".into()));
     assert!(matches!(&played.prompt("p1", &posted).effects()[..], [it] if is_blocked_prompt(it)));
+}
+
+#[test]
+fn mail_queued_with_another_prompt_shares_its_turn() {
+    let mut played = Played::new();
+    let posted = played.deliver().sent();
+    played.prompt("p1", "<task-notification>done").effects();
+    assert_eq!(played.prompt("p2", &posted).effects(), [Effect::Received("d1".into())]);
+}
+
+#[test]
+fn mail_queued_behind_a_spent_post_would_start_no_turn_and_so_is_sent_again() {
+    let mut played = Played::new();
+    let spent = played.deliver().sent();
+    played.0.mail.withdraw();
+    let doomed = played.deliver().sent();
+    played.prompt("p1", &spent).effects();
+
+    assert!(is_blocked_prompt(&played.prompt("p2", &doomed).0.effects.pop().unwrap()));
+    let again = played.sent();
+    assert_eq!(played.prompt("p3", &again).effects()[0], Effect::Received("d1".into()));
 }
 
 #[test]
