@@ -210,7 +210,7 @@ impl<'a> Team<'a> {
         let now = self.now;
         let task = self.task(id)?;
         let task = self.edit(&Key::Task(id), task);
-        let status = task.status;
+        let (status, was_held) = (task.status, task.held);
         change(task);
         if task.status != status {
             task.since = now;
@@ -218,6 +218,9 @@ impl<'a> Team<'a> {
         }
         let task = self.task(id)?;
         self.board_mut()?.index(&task);
+        if was_held && !task.held {
+            self.ring_for_prompts()?;
+        }
         Ok(task)
     }
 

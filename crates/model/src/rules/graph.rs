@@ -206,6 +206,12 @@ impl Team<'_> {
         let before = self.task(id)?;
         self.check_may_change(actor, &before)?;
         let moves = edit.owner.as_ref().is_some_and(|owner| *owner != before.owner);
+        if before.status == TaskStatus::Completed && moves {
+            return Err(Error::refused(
+                format!("task {id} is completed, so its owner says who did it"),
+                "add a follow-up task",
+            ));
+        }
         if before.status == TaskStatus::InProgress
             && (moves || edit.files.is_some() || edit.role.is_some() || edit.run.is_some())
         {
@@ -297,6 +303,9 @@ impl Team<'_> {
         let board = self.board_mut()?;
         board.forget(id);
         board.unreported.remove(id);
+        if task.held {
+            self.ring_for_prompts()?;
+        }
         self.log_task(EventKind::TaskDeleted, actor, &task);
         Ok(task)
     }
@@ -307,6 +316,14 @@ impl Team<'_> {
         for id in held.iter() {
             let task = self.change_task(id, |task| task.held = false)?;
             self.log_task(EventKind::TaskEdited, creator, &task);
+        }
+        Ok(())
+    }
+
+    /// First prompts wait while any task is held. Call this when one no longer is.
+    pub(crate) fn ring_for_prompts(&mut self) -> Result<()> {
+        if !self.board()?.held.is_empty() {
+            return Ok(());
         }
         for member in &self.roster()?.members {
             if self.presence(&member.name)?.prompt_unread {

@@ -137,3 +137,19 @@ fn a_model_cannot_hand_the_same_task_back_for_ever() {
     world.wake("ann");
     assert_has(&world.refusal(|team| team.release(&name("ann"), TaskId(1))), &["once already"]);
 }
+
+#[test]
+fn a_first_prompt_goes_out_as_soon_as_no_task_is_held() {
+    for deletes in [false, true] {
+        let mut world = World::of(&[LEAD]);
+        world.signal(LEAD, Signal::Prompted);
+        world.add(LEAD, &[draft("held")]);
+        world.spawn(LEAD, &[prompted("ann", "begin")]);
+        world.rung.clear();
+        let (lead, id) = (name(LEAD), TaskId(1));
+        world.run(
+            |team| if deletes { team.delete_task(&lead, id) } else { team.claim(&lead, Some(id)) },
+        );
+        assert!(world.rung.contains(&name("ann")));
+    }
+}

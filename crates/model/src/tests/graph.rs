@@ -101,3 +101,15 @@ fn a_damaged_index_is_rebuilt_and_dispatch_goes_on() {
     world.complete("ann", 1, "");
     assert_eq!(world.task_of("ann"), Some(2));
 }
+
+#[test]
+fn a_completed_task_keeps_its_owner() {
+    let mut world = World::of(&["ann"]);
+    world.add(PERSON, &[draft("a")]);
+    world.complete("ann", 1, "");
+    let give = TaskEdit { owner: Some(Some(name("bob"))), ..TaskEdit::default() };
+    assert_has(
+        &world.refusal(|team| team.edit_task(&Name::person(), TaskId(1), &give)),
+        &["is completed"],
+    );
+}
