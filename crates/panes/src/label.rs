@@ -1,5 +1,7 @@
 //! What a pane's border, tab or badge says about its member.
 
+use paneteam_model::{Name, Result, Team, text};
+
 /// Who is in a pane and what they are doing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Label {
@@ -14,6 +16,17 @@ pub struct Label {
 }
 
 impl Label {
+    /// The label of a member as things stand.
+    pub fn of(team: &mut Team, name: &Name) -> Result<Self> {
+        let task = team.board()?.task_of(name).map(|id| team.task(id)).transpose()?;
+        Ok(Self {
+            name: name.to_string(),
+            colour: team.roster()?.member(name)?.colour.clone(),
+            state: team.presence(name)?.state.to_string(),
+            task: task.map(|task| format!("#{} {}", task.id, text::headline(&task.subject, 120))),
+        })
+    }
+
     /// The colour as red, green and blue. One that is not understood is grey.
     ///
     /// The named colours are entries of the 256-colour palette that read on dark and light screens.

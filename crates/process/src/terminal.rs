@@ -150,6 +150,11 @@ impl Terminal {
         self.shared.pane.write(shown.as_bytes());
     }
 
+    /// Prints text that the caller has made safe, exactly as it is.
+    pub fn write(&self, text: &str) {
+        self.shared.pane.write(text.as_bytes());
+    }
+
     /// The last few lines that the latest agent printed, as plain text.
     pub fn last_output(&self) -> String {
         lock(&self.shared.screen).last_lines()
