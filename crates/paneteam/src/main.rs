@@ -1,1 +1,44 @@
-fn main() {}
+//! The `paneteam` command.
+
+mod cli;
+mod commands;
+mod launch;
+mod output;
+mod progress;
+mod tools;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use paneteam_model::Error;
+
+fn main() -> ExitCode {
+    let args: Vec<_> = std::env::args_os().collect();
+    // An agent waits for its hook at every tool call, so that skips building the parser.
+    if args.get(1).is_some_and(|command| command == "hook") {
+        return commands::hook::run(&args[2..]);
+    }
+    let cli = cli::Cli::try_parse_from(&args).unwrap_or_else(|error| {
+        let ours = args.iter().take_while(|arg| *arg != "--");
+        if error.use_stderr() && ours.into_iter().any(|arg| arg == "--json") {
+            output::report(true, &usage_error(&error));
+            std::process::exit(error.exit_code());
+        }
+        error.exit()
+    });
+    let json = cli.global.json;
+    match cli.run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::report(json, &error);
+            ExitCode::from(error.kind as u8)
+        }
+    }
+}
+
+/// A parser's complaint as our own error.
+fn usage_error(error: &clap::Error) -> Error {
+    let text = error.to_string();
+    let message = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+    Error::usage(message.trim(), "see `paneteam --help`")
+}

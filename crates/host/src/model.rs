@@ -1,0 +1,287 @@
+//! A member driven by a model: its adapter's reports go to the rules, and their orders go back.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use paneteam_agents::{Agent, Launch, Order, Report};
+use paneteam_model::{
+    Answer, ApprovalId, Delivery, Kind, Member, Name, Orders, Result, Signal, Team, Timestamp, Wants, prose,
+};
+use paneteam_process::TerminalEvent;
+use paneteam_store::io_error;
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::Instant;
+
+use crate::host::{Host, Outcome, Wake, unable};
+
+/// After a key, no task is dispatched here for this long.
+const TYPING: Duration = Duration::from_secs(10);
+/// After Enter, the agent has this long to report the prompt.
+const SUBMITTING: Duration = Duration::from_millis(500);
+
+/// Something that the rules have yet to hear. It is kept until a transaction succeeds.
+enum Fact {
+    Signal(Signal),
+    Received(Delivery),
+    Typing(bool),
+    DialogClosed(ApprovalId),
+    RetryDue,
+    Stalled,
+}
+
+/// The times at which something becomes a fact, unless another event comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Timer {
+    Starting,
+    Typing,
+    Retry,
+    Stall,
+}
+
+struct Session<'a> {
+    host: &'a mut Host,
+    orders: mpsc::UnboundedSender<Order>,
+    facts: Vec<Fact>,
+    timers: BTreeMap<Timer, Instant>,
+    stall_after: Duration,
+    outstanding: Option<(String, Delivery)>,
+    dialogs: BTreeMap<ApprovalId, oneshot::Sender<Answer>>,
+    interrupting: bool,
+}
+
+pub async fn run(host: &mut Host, member: &Member, adapter: &dyn Agent) -> Result<Outcome> {
+    let (launch, stall_after) = prepare(host, member)?;
+    let (reports, mut reported) = mpsc::unbounded_channel();
+    let running = tokio::select! {
+        running = adapter.start(launch, reports) => running.map_err(unable)?,
+        outcome = until_over(host) => return Ok(outcome),
+    };
+    host.launch(&running.program)?;
+    // An agent that has not reported by then is probably showing a login or trust dialog.
+    let patience = Duration::from_secs(if member.kind == Kind::Opencode { 60 } else { 15 });
+    let mut session = Session {
+        host,
+        orders: running.orders,
+        facts: Vec::new(),
+        timers: BTreeMap::from([(Timer::Starting, Instant::now() + patience)]),
+        stall_after,
+        outstanding: None,
+        dialogs: BTreeMap::new(),
+        interrupting: false,
+    };
+    let outcome = session.follow(&mut reported).await;
+    while let Ok(report) = reported.try_recv() {
+        session.hear(report);
+    }
+    // A receipt that is lost here only repeats its mail.
+    let _ = session.apply(|_, _| Ok(()));
+    Ok(outcome)
+}
+
+async fn until_over(host: &mut Host) -> Outcome {
+    loop {
+        if let Wake::Over(outcome) = host.next().await {
+            return outcome;
+        }
+    }
+}
+
+fn prepare(host: &mut Host, member: &Member) -> Result<(Launch, Duration)> {
+    let (brief, presence, settings) =
+        host.apply(|team, name| Ok((prose::brief(team, name)?, team.presence(name)?, team.settings()?)))?;
+    let layout = &host.ops.store.layout;
+    let dir = layout.member_dir(&member.name);
+    std::fs::create_dir_all(&dir).map_err(io_error("create", &dir))?;
+    let role = member.role.as_ref().and_then(|role| settings.role(role));
+    let launch = Launch {
+        team: layout.name.clone(),
+        member: member.name.clone(),
+        program: host.program(member),
+        paneteam: std::env::current_exe().map_err(unable)?,
+        dir,
+        socket_stem: layout.socket_stem(&format!("member {}", member.name))?,
+        readable: layout.long_texts(),
+        brief,
+        session: presence.session.clone(),
+        model: member.model.clone(),
+        effort: member.effort.clone(),
+        permission_mode: presence.mode.or(member.permission_mode),
+        tools: role.map(|role| role.tools.clone()).unwrap_or_default(),
+    };
+    Ok((launch, Duration::from_secs(settings.stall_seconds.min(u32::MAX.into()))))
+}
+
+impl Session<'_> {
+    async fn follow(&mut self, reported: &mut mpsc::UnboundedReceiver<Report>) -> Outcome {
+        loop {
+            // After a failure, such as a full disk, the facts are kept and the next look tries again.
+            if let Ok(orders) = self.ask_orders(Wants::Waking) {
+                if orders.leave {
+                    return Outcome::Dismissed;
+                }
+                self.obey(orders);
+            }
+            if let Some(outcome) = self.wait(reported).await {
+                return outcome;
+            }
+        }
+    }
+
+    /// Waits until the rules have something to hear, or may have something to say.
+    async fn wait(&mut self, reported: &mut mpsc::UnboundedReceiver<Report>) -> Option<Outcome> {
+        let known = self.facts.len();
+        while self.facts.len() <= known {
+            let timer = self.timers.iter().map(|(timer, at)| (*at, *timer)).min();
+            tokio::select! {
+                Some(report) = reported.recv() => {
+                    self.hear(report);
+                    while let Ok(report) = reported.try_recv() {
+                        self.hear(report);
+                    }
+                    break;
+                }
+                wake = self.host.next() => match wake {
+                    Wake::Over(outcome) => return Some(outcome),
+                    Wake::Terminal(event) => self.notice(event),
+                    Wake::Look => break,
+                },
+                id = closed_dialog(&mut self.dialogs) => {
+                    self.dialogs.remove(&id);
+                    self.facts.push(Fact::DialogClosed(id));
+                }
+                () = tokio::time::sleep_until(timer.map_or_else(Instant::now, |(at, _)| at)), if timer.is_some() => {
+                    timer.into_iter().for_each(|(_, timer)| self.expire(timer));
+                }
+            }
+        }
+        None
+    }
+
+    fn notice(&mut self, event: TerminalEvent) {
+        match event {
+            TerminalEvent::Status(report) => self.order(Order::Status(report)),
+            TerminalEvent::Typed if self.timers.insert(Timer::Typing, Instant::now() + TYPING).is_none() => {
+                self.facts.push(Fact::Typing(true));
+            }
+            TerminalEvent::Submitted => {
+                self.timers.entry(Timer::Typing).and_modify(|at| *at = Instant::now() + SUBMITTING);
+            }
+            _ => {}
+        }
+    }
+
+    fn expire(&mut self, timer: Timer) {
+        self.timers.remove(&timer);
+        self.facts.push(match timer {
+            Timer::Starting => Fact::Signal(Signal::Blocked("it has not started; its pane may show a dialog".into())),
+            Timer::Typing => Fact::Typing(false),
+            Timer::Retry => Fact::RetryDue,
+            Timer::Stall => Fact::Stalled,
+        });
+    }
+
+    fn hear(&mut self, report: Report) {
+        self.timers.insert(Timer::Stall, Instant::now() + self.stall_after);
+        match report {
+            Report::Signal(signal) => {
+                if matches!(signal, Signal::Ready | Signal::Blocked(_)) {
+                    self.timers.remove(&Timer::Starting);
+                }
+                if signal == Signal::Prompted {
+                    self.timers.remove(&Timer::Typing);
+                }
+                self.facts.push(Fact::Signal(signal));
+            }
+            Report::Received(id) => {
+                let received = self.outstanding.take_if(|(outstanding, _)| *outstanding == id);
+                self.facts.extend(received.map(|(_, delivery)| Fact::Received(delivery)));
+            }
+            Report::Withdrawn => self.outstanding = None,
+            Report::Undeliverable(why) => {
+                self.outstanding = None;
+                self.facts.push(Fact::Signal(Signal::Blocked(why)));
+            }
+            Report::Guard(action, verdict) => {
+                self.facts.push(Fact::Signal(Signal::Acting));
+                let refusal = self.apply(|team, name| team.guard(name, &action)).unwrap_or_else(|error| Some(error.message));
+                if let Ok(orders) = self.ask_orders(Wants::Everything) {
+                    self.obey(orders);
+                }
+                let _ = verdict.send(refusal.map_or(Ok(()), Err));
+            }
+            Report::Ask { kind, text, answer } => {
+                // Without an entry in the queue, the dialog can still be answered in the pane.
+                let queued = self.apply(|team, name| team.queue_approval(name, kind, text, None));
+                self.dialogs.extend(queued.ok().map(|id| (id, answer)));
+            }
+            Report::MayEndTurn(verdict) => {
+                let _ = verdict.send(self.apply(|team, name| team.may_end_turn(name)).unwrap_or(false));
+            }
+            Report::Press(key) => self.host.terminal.press(key),
+        }
+    }
+
+    /// One transaction, which first tells the rules all that they have not heard.
+    fn apply<T>(&mut self, rules: impl FnOnce(&mut Team, &Name) -> Result<T>) -> Result<T> {
+        let facts = &self.facts;
+        let value = self.host.apply(|team, name| {
+            for fact in facts {
+                match fact {
+                    Fact::Signal(signal) => team.signal(name, signal)?,
+                    Fact::Received(delivery) => team.received(name, delivery)?,
+                    Fact::Typing(typing) => team.presence_mut(name)?.typing = *typing,
+                    Fact::DialogClosed(id) => team.withdraw_where(|approval| approval.id == *id)?,
+                    Fact::RetryDue => team.retry_after_limit(name)?,
+                    Fact::Stalled => team.stalled(name)?,
+                }
+            }
+            rules(team, name)
+        })?;
+        self.facts.clear();
+        Ok(value)
+    }
+
+    fn ask_orders(&mut self, wants: Wants) -> Result<Orders> {
+        let wants = if self.outstanding.is_some() { Wants::Nothing } else { wants };
+        self.apply(|team, name| team.orders(name, wants))
+    }
+
+    fn obey(&mut self, orders: Orders) {
+        if orders.interrupt && !self.interrupting {
+            self.order(Order::Interrupt);
+        }
+        self.interrupting = orders.interrupt;
+        if let Some(delivery) = orders.delivery {
+            // Unique among this member's launches too, since an agent may drop a repeated text.
+            let id = format!("{:x}", Timestamp::now().as_microsecond());
+            let Delivery { from, summary, text, .. } = delivery.clone();
+            self.order(Order::Deliver { id: id.clone(), from, summary, text });
+            self.outstanding = Some((id, delivery));
+        }
+        for (id, answer) in orders.answers {
+            if let Some(dialog) = self.dialogs.remove(&id) {
+                let _ = dialog.send(answer);
+            }
+            self.facts.push(Fact::DialogClosed(id));
+        }
+        let wait = orders.retry_at.map(|at| Duration::try_from(at.duration_since(Timestamp::now())).unwrap_or_default());
+        match wait {
+            Some(wait) => self.timers.insert(Timer::Retry, Instant::now() + wait),
+            None => self.timers.remove(&Timer::Retry),
+        };
+    }
+
+    fn order(&self, order: Order) {
+        // An adapter that has ended is followed by its agent's exit.
+        let _ = self.orders.send(order);
+    }
+}
+
+/// Resolves when a dialog has been answered in the pane.
+async fn closed_dialog(dialogs: &mut BTreeMap<ApprovalId, oneshot::Sender<Answer>>) -> ApprovalId {
+    std::future::poll_fn(|context| {
+        let closed = dialogs.iter_mut().find_map(|(id, dialog)| dialog.poll_closed(context).is_ready().then_some(*id));
+        closed.map_or(std::task::Poll::Pending, std::task::Poll::Ready)
+    })
+    .await
+}

@@ -1,0 +1,64 @@
+//! The lead process's socket: one JSON line each way.
+
+use std::ffi::OsString;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+
+use paneteam_model::{Error, Name, Result};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+/// Room for a whole environment.
+const LINE_BYTES: u64 = 16 << 20;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Request {
+    /// A new host reports in with the ticket of its pane, and keeps the connection for life.
+    Host { ticket: String },
+    Focus(Name),
+    Peek(Name),
+}
+
+/// What a host is told when it reports in. It travels by socket, so no secret is in `ps` or on disk.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Commission {
+    pub home: PathBuf,
+    pub team: Name,
+    pub member: Name,
+    pub mark: String,
+    /// The agent's program and arguments.
+    pub argv: Vec<String>,
+    pub env: Vec<(OsString, OsString)>,
+}
+
+pub fn write(mut stream: &UnixStream, value: &impl Serialize) -> io::Result<()> {
+    let mut line = serde_json::to_vec(value)?;
+    line.push(b'\n');
+    stream.write_all(&line)
+}
+
+pub fn read<T: DeserializeOwned>(stream: &UnixStream) -> io::Result<T> {
+    let mut line = Vec::new();
+    BufReader::new(stream.take(LINE_BYTES)).read_until(b'\n', &mut line)?;
+    Ok(serde_json::from_slice(&line)?)
+}
+
+pub fn reply<T: Serialize>(stream: &UnixStream, outcome: Result<T>) -> io::Result<()> {
+    write(stream, &outcome.map_err(|error| (error.message, error.hint)))
+}
+
+/// Makes a request. Returns the answer and the connection.
+pub fn ask<T: DeserializeOwned>(socket: &Path, request: &Request) -> Result<(T, UnixStream)> {
+    let exchange = || {
+        let stream = UnixStream::connect(socket)?;
+        write(&stream, request)?;
+        io::Result::Ok((read::<Result<T, (String, String)>>(&stream)?, stream))
+    };
+    let (answer, stream) = exchange().map_err(|error| {
+        Error::failed(format!("cannot reach the team's lead process: {error}"), "see `paneteam status`")
+    })?;
+    Ok((answer.map_err(|(message, hint)| Error::failed(message, hint))?, stream))
+}

@@ -1,0 +1,29 @@
+//! `paneteam clean`.
+
+use paneteam_model::{Error, Result, text};
+use paneteam_store::Home;
+use serde_json::json;
+
+use crate::cli::Global;
+use crate::launch::current_dir;
+
+/// Removes the named team, or else this project's ended teams and those whose project has gone.
+pub fn run(global: &Global) -> Result<()> {
+    let home = Home::from_env()?;
+    if let Some((_, member)) = paneteam_ops::hosted_caller(&home) {
+        return Err(Error::refused(format!("only the person may remove teams, and this is {member}"), "ask the person"));
+    }
+    let names = match global.named_team()? {
+        Some(name) => vec![name],
+        None => {
+            let here = current_dir()?;
+            let ended = paneteam_ops::summaries(&home)?.into_iter().flatten().filter(|team| !team.running);
+            ended.filter(|team| here.starts_with(&team.project) || !team.project.exists()).map(|team| team.team).collect()
+        }
+    };
+    names.iter().try_for_each(|name| paneteam_ops::clean(&home, name))?;
+    global.show(&json!({ "removed": names }), || match names.is_empty() {
+        true => "This project has no ended team. Name another with --team.".into(),
+        false => format!("Removed {}.", text::list(&names)),
+    })
+}

@@ -1,0 +1,30 @@
+//! One module a command: its arguments, and what it does with them.
+
+pub mod agent;
+pub mod approvals;
+pub mod attach;
+pub mod clean;
+pub mod completions;
+pub mod cost;
+pub mod demo;
+pub mod focus;
+pub mod hook;
+pub mod host;
+pub mod inbox;
+pub mod interrupt;
+pub mod lead;
+pub mod log;
+pub mod mcp;
+pub mod peek;
+pub mod restart;
+pub mod resume;
+pub mod run;
+pub mod send;
+pub mod set;
+pub mod spawn;
+pub mod start;
+pub mod status;
+pub mod stop;
+pub mod task;
+pub mod teams;
+pub mod wait;

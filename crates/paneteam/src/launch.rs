@@ -1,0 +1,247 @@
+//! Getting a prepared team running: in this process, in a private tmux server, or detached.
+
+use std::ffi::OsString;
+use std::io::{IsTerminal, stdin, stdout};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use paneteam_config::{Config, Places, TeamFile};
+use paneteam_lead::{Lead, Setup};
+use paneteam_model::{Error, Kind, Mode, Name, Phase, Result, State, Timestamp};
+use paneteam_ops::{Founding, Ops};
+use paneteam_panes::{Builtin, Iterm2, Panes, Place, PrivateServer, Surroundings, Tmux};
+use paneteam_store::{EventReader, Home, io_error};
+
+use crate::cli::{Global, Patience, word};
+use crate::commands::{run, status};
+use crate::{output, progress};
+
+/// The size of a pane that nobody is looking at.
+const HEADLESS_SIZE: (u16, u16) = (120, 40);
+/// How long a lead process has to take its team.
+const TAKING: Duration = Duration::from_secs(60);
+
+/// The options of every command that starts a team.
+#[derive(clap::Args, Clone, Default, PartialEq)]
+pub struct Display {
+    /// Where members are shown: auto, tmux, iterm2, in-process or headless
+    #[arg(long, value_name = "MODE", value_parser = word::<Mode>)]
+    pub teammate_mode: Option<Mode>,
+    /// Leave the team running in the background, and print its status
+    #[arg(long)]
+    pub detach: bool,
+    #[command(flatten)]
+    pub patience: Patience,
+}
+
+/// What is settled before a team is made, so that a mistake leaves nothing behind.
+pub struct Preparation {
+    pub home: Home,
+    pub project: PathBuf,
+    pub config: Config,
+    place: Place,
+    display: Display,
+}
+
+pub fn current_dir() -> Result<PathBuf> {
+    std::env::current_dir().map_err(io_error("find", Path::new(".")))
+}
+
+pub fn load_config(home: &Home, project: &Path, file: Option<&TeamFile>) -> Result<Config> {
+    let mut config = Config::load(&Places::discover(project, home.path())?, file)?;
+    if config.settings.default_agent.is_none() {
+        let is_installed = |name: &String| {
+            let program = config.variants.get(name).and_then(|variant| variant.program.as_ref());
+            which::which(program.unwrap_or(name)).is_ok()
+        };
+        config.settings.default_agent = Kind::MODELS.iter().map(Kind::to_string).find(is_installed);
+    }
+    Ok(config)
+}
+
+impl Preparation {
+    pub fn new(project: PathBuf, file: Option<&TeamFile>, display: Display) -> Result<Self> {
+        let home = Home::from_env()?;
+        if let Some((team, member)) = paneteam_ops::hosted_caller(&home) {
+            let message = format!("this runs under {member} of team {team}, and teams do not nest");
+            return Err(Error::refused(message, "spawn a teammate instead"));
+        }
+        let config = load_config(&home, &project, file)?;
+        config.warnings.iter().for_each(output::warn);
+        let mode = display.teammate_mode.unwrap_or(config.mode);
+        let choice = paneteam_panes::choose(mode, &Surroundings::probe(mode, display.detach))?;
+        choice.note.iter().for_each(output::note);
+        Ok(Self { home, project, config, place: choice.place, display })
+    }
+
+    /// A team with the person's settings, and as yet no members or tasks.
+    pub fn founding(&self, global: &Global) -> Result<Founding> {
+        Ok(Founding {
+            name: global.named_team()?,
+            project: self.project.clone(),
+            settings: self.config.settings.clone(),
+            budget: self.config.budget,
+            permission_mode: self.config.permission_mode,
+            ..Founding::default()
+        })
+    }
+
+    /// Runs the team. Returns when it has ended, or is running on without this command.
+    pub fn launch(self, global: &Global, ops: &Ops) -> Result<()> {
+        let (home, days, own) = (self.home.clone(), self.config.cleanup_days, ops.name().clone());
+        thread::spawn(move || paneteam_ops::clean_older_than(&home, days, &own));
+        let Display { detach, patience: Patience { timeout }, .. } = self.display;
+        if self.place != Place::PrivateTmux && !detach {
+            let limit = TimeLimit::start(ops, timeout);
+            lead_here(ops, self.place, self.config)?;
+            return conclude(global, ops, limit);
+        }
+        let server = self.start_elsewhere(ops)?;
+        if detach {
+            let roster = ops.store.transact(|team| team.roster())?;
+            let names: Vec<_> = roster.members.iter().map(|member| member.name.clone()).collect();
+            ops.wait_for_start(&names, timeout)?;
+            check_lead(ops)?;
+            return status::show(global, &ops.status()?);
+        }
+        let limit = TimeLimit::start(ops, timeout);
+        let runs_to_end = ops.store.transact(|team| team.roster())?.runs_to_end;
+        match server.filter(|_| has_terminal()) {
+            // A team that ends before the client attaches has nothing left to show.
+            Some(server) => paneteam_panes::attach(server.socket(), None).or_else(|error| ops.is_running().then_some(error).map_or(Ok(()), Err))?,
+            None => {
+                output::note(format!("There is no terminal here; `paneteam attach --team {}` shows the team.", ops.name()));
+                progress::follow(ops, EventReader::from_end(&ops.store.layout, 0), || !ops.is_running())?;
+            }
+        }
+        if ops.is_running() && ops.store.transact(|team| team.roster())?.phase == Phase::Running {
+            output::note(format!("Team {} goes on. `paneteam attach` shows it, and `paneteam stop` ends it.", ops.name()));
+            if !runs_to_end {
+                return Ok(());
+            }
+            progress::follow(ops, EventReader::from_end(&ops.store.layout, 0), || !ops.is_running())?;
+        }
+        ops.store.layout.lead_life().wait()?;
+        conclude(global, ops, limit)
+    }
+
+    /// Starts the lead process apart from this one, and waits until it has taken the team.
+    fn start_elsewhere(&self, ops: &Ops) -> Result<Option<PrivateServer>> {
+        let (layout, began) = (&ops.store.layout, Timestamp::now());
+        let exe = std::env::current_exe().map_err(io_error("find", Path::new("paneteam")))?;
+        let mut argv: Vec<OsString> = vec![exe.into(), "lead".into(), "--team".into(), ops.name().as_str().into()];
+        std::fs::write(layout.lead_log(), "").map_err(io_error("write", &layout.lead_log()))?;
+        let server = if self.place == Place::PrivateTmux {
+            let socket = layout.socket_stem("tmux")?.with_extension("tmux");
+            let size = has_terminal().then(crossterm::terminal::size).and_then(Result::ok);
+            Some(PrivateServer::start(&socket, ops.name().as_str(), &argv, size)?)
+        } else {
+            argv.push("--headless".into());
+            let mut lead = Command::new(&argv[0]);
+            lead.args(&argv[1..]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+            let mut lead = lead.spawn().map_err(io_error("run", argv[0].as_ref()))?;
+            thread::spawn(move || lead.wait());
+            None
+        };
+        ops.wait_until("the lead process to start", Some(TAKING), |team| {
+            let complaint = std::fs::read_to_string(layout.lead_log()).unwrap_or_default();
+            if let Some((message, hint)) = complaint.trim_end().rsplit_once('\n') {
+                return Err(Error::failed(message, hint));
+            }
+            Ok((team.roster()?.started >= began).then_some(()))
+        })?;
+        Ok(server)
+    }
+}
+
+fn has_terminal() -> bool {
+    stdin().is_terminal() && stdout().is_terminal()
+}
+
+/// Makes this process the team's lead process, until the team ends.
+pub fn lead_here(ops: &Ops, place: Place, config: Config) -> Result<()> {
+    let roster = ops.store.transact(|team| team.roster())?;
+    let mut tmux_socket = None;
+    let panes: Box<dyn Panes> = match place {
+        Place::SurroundingTmux | Place::PrivateTmux => {
+            let tmux = Tmux::inside(ops.name().as_str())?;
+            tmux_socket = Some(tmux.socket().to_owned());
+            Box::new(tmux)
+        }
+        Place::Iterm2 => Box::new(Iterm2::connect()?),
+        Place::InProcess | Place::Headless => Box::new(Builtin::new(HEADLESS_SIZE)),
+    };
+    let lead_here = roster.lead().is_some_and(|lead| lead.kind != Kind::External)
+        && has_terminal()
+        && !(place == Place::Headless && roster.runs_to_end);
+    let log = EventReader::from_end(&ops.store.layout, 0);
+    let (store, variants) = (ops.store.clone(), config.variants);
+    let lead = Lead::take(Setup { store, mode: place.mode(), panes, tmux_socket, lead_here, variants })?;
+    let running = thread::spawn(move || lead.run());
+    if !lead_here {
+        progress::follow(ops, log, || running.is_finished())?;
+    }
+    let alive = running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+    // Whoever waits for the team to stop is waiting for this process to be gone.
+    std::mem::forget(alive);
+    Ok(())
+}
+
+/// Stops the team when `--timeout` runs out.
+struct TimeLimit {
+    _cancel: mpsc::Sender<()>,
+    expired: mpsc::Receiver<()>,
+}
+
+impl TimeLimit {
+    fn start(ops: &Ops, timeout: Option<Duration>) -> Self {
+        let ((_cancel, cancelled), (expire, expired)) = (mpsc::channel(), mpsc::channel());
+        if let Some(timeout) = timeout {
+            let store = ops.store.clone();
+            thread::spawn(move || {
+                if cancelled.recv_timeout(timeout) == Err(mpsc::RecvTimeoutError::Timeout) && expire.send(()).is_ok() {
+                    let _ = store.transact(|team| team.stop_team());
+                }
+            });
+        }
+        Self { _cancel, expired }
+    }
+}
+
+/// Says how the team ended.
+fn conclude(global: &Global, ops: &Ops, limit: TimeLimit) -> Result<()> {
+    check_lead(ops)?;
+    let roster = ops.store.transact(|team| team.roster())?;
+    let outcome = if roster.runs_to_end { run::report(global, ops) } else { Ok(()) };
+    let resume = format!("`paneteam resume --team {}` brings it back", ops.name());
+    if limit.expired.try_recv().is_ok() {
+        return Err(Error::timed_out("the time ran out, and the team was stopped", resume));
+    }
+    if roster.phase != Phase::Stopped {
+        return Err(Error::failed("the team's lead process was killed", resume));
+    }
+    if !roster.runs_to_end && roster.teammates().next().is_some() {
+        output::note(format!("Team {} has stopped. {resume}.", ops.name()));
+    }
+    outcome
+}
+
+/// Fails if the lead agent died. A team in which nothing ever happened is not kept.
+fn check_lead(ops: &Ops) -> Result<()> {
+    let (lead, is_empty) = ops.store.transact(|team| {
+        let is_empty = team.roster()?.members.len() == 1 && team.board()?.last_id == 0;
+        Ok((team.presence(&Name::lead())?, is_empty))
+    })?;
+    if lead.state != State::Dead {
+        return Ok(());
+    }
+    let message = format!("the lead is dead: {}", lead.detail.as_deref().unwrap_or_default());
+    if is_empty && lead.session.is_none() {
+        ops.store.remove()?;
+        return Err(Error::failed(message, "`paneteam doctor` checks the agents; `paneteam demo` needs none"));
+    }
+    Err(Error::failed(message, format!("`paneteam resume --team {}` brings the team back", ops.name())))
+}
