@@ -32,7 +32,9 @@ pub fn adopt(commission: &Commission) {
         for (name, _) in env::vars_os().filter(|(name, _)| settable(name) && !of_the_pane(name)) {
             env::remove_var(name);
         }
-        for (name, value) in inherited.iter().filter(|(name, _)| settable(name) && !of_the_pane(name)) {
+        for (name, value) in
+            inherited.iter().filter(|(name, _)| settable(name) && !of_the_pane(name))
+        {
             env::set_var(name, value);
         }
         env::remove_var("PWD");

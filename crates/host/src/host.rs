@@ -22,7 +22,6 @@ const GRACE: Duration = Duration::from_millis(1500);
 
 pub struct Host {
     pub ops: Ops,
-    pub name: Name,
     pub terminal: Terminal,
     argv: Vec<String>,
     /// In iTerm2 a pane is labelled from inside. This is what was last printed.
@@ -61,7 +60,11 @@ impl Host {
     pub fn start(commission: Commission, lead: UnixStream) -> Result<Self> {
         let Commission { home, team, member: name, mark, argv, .. } = commission;
         let store = Store::open(Home::at(&home)?.team(&team))?;
-        let alive = store.layout.host_life(&name).take()?.ok_or_else(|| unable(format!("{name} has a host")))?;
+        let alive = store
+            .layout
+            .host_life(&name)
+            .take()?
+            .ok_or_else(|| unable(format!("{name} has a host")))?;
         let (terminal_events, events) = mpsc::unbounded_channel();
         let terminal = Terminal::attach(terminal_events).map_err(unable)?;
         let terminate = signal(SignalKind::terminate()).map_err(unable)?;
@@ -80,9 +83,25 @@ impl Host {
         let bell = Arc::new(Notify::new());
         let ring = bell.clone();
         let watch = store.watch(&Topic::Member(name.clone()), move || ring.notify_one());
-        let lead = lead.set_nonblocking(true).and_then(|()| tokio::net::UnixStream::from_std(lead)).map_err(unable)?;
-        let (ops, dress) = (Ops { store, actor: name.clone() }, (mode == Mode::Iterm2).then(String::new));
-        Ok(Self { ops, name, terminal, argv, dress, events, bell, watch, lead, terminate, interrupt, _alive: alive })
+        let lead = lead
+            .set_nonblocking(true)
+            .and_then(|()| tokio::net::UnixStream::from_std(lead))
+            .map_err(unable)?;
+        let (ops, dress) =
+            (Ops { store, actor: name.clone() }, (mode == Mode::Iterm2).then(String::new));
+        Ok(Self {
+            ops,
+            terminal,
+            argv,
+            dress,
+            events,
+            bell,
+            watch,
+            lead,
+            terminate,
+            interrupt,
+            _alive: alive,
+        })
     }
 
     pub async fn serve(mut self) -> Result<()> {
@@ -103,7 +122,9 @@ impl Host {
                 }
                 Err(error) => Ending::Died(format!("it could not start: {error} ({})", error.hint)),
             };
-            self.apply(|team, name| team.presence_mut(name).map(|presence| presence.ending = Some(ending)))?;
+            self.apply(|team, name| {
+                team.presence_mut(name).map(|presence| presence.ending = Some(ending))
+            })?;
             break;
         }
         self.ops.store.layout.home.unregister_host(std::process::id())
@@ -130,7 +151,11 @@ impl Host {
             Exit::Signal(signal) => format!("it was ended by signal {signal}"),
         };
         let output = self.terminal.last_output();
-        if output.trim().is_empty() { how } else { format!("{how}. Its last output:\n{}", text::tail(output.trim(), 2000)) }
+        if output.trim().is_empty() {
+            how
+        } else {
+            format!("{how}. Its last output:\n{}", text::tail(output.trim(), 2000))
+        }
     }
 
     /// The member's program, before an adapter adds to it.
@@ -142,8 +167,13 @@ impl Host {
     /// Runs a program on the terminal, and records its process id.
     pub fn launch(&mut self, program: &Program) -> Result<()> {
         let name = program.argv.first().map(|name| name.to_string_lossy()).unwrap_or_default();
-        let pid = self.terminal.run(program).map_err(|error| unable(format!("cannot run {name}: {error}")))?;
-        self.apply(|team, name| team.presence_mut(name).map(|presence| presence.agent_pid = Some(pid)))
+        let pid = self
+            .terminal
+            .run(program)
+            .map_err(|error| unable(format!("cannot run {name}: {error}")))?;
+        self.apply(|team, name| {
+            team.presence_mut(name).map(|presence| presence.agent_pid = Some(pid))
+        })
     }
 
     /// One transaction on behalf of the member.

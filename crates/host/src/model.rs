@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use paneteam_agents::{Agent, Launch, Order, Report};
 use paneteam_model::{
-    Answer, ApprovalId, Delivery, Kind, Member, Name, Orders, Result, Signal, Team, Timestamp, Wants, prose,
+    Answer, ApprovalId, Delivery, Kind, Member, Name, Orders, Result, Signal, Team, Timestamp,
+    Wants, prose,
 };
 use paneteam_process::TerminalEvent;
 use paneteam_store::io_error;
@@ -87,8 +88,9 @@ async fn until_over(host: &mut Host) -> Outcome {
 }
 
 fn prepare(host: &mut Host, member: &Member) -> Result<(Launch, Duration)> {
-    let (brief, presence, settings) =
-        host.apply(|team, name| Ok((prose::brief(team, name)?, team.presence(name)?, team.settings()?)))?;
+    let (brief, presence, settings) = host.apply(|team, name| {
+        Ok((prose::brief(team, name)?, team.presence(name)?, team.settings()?))
+    })?;
     let layout = &host.ops.store.layout;
     let dir = layout.member_dir(&member.name);
     std::fs::create_dir_all(&dir).map_err(io_error("create", &dir))?;
@@ -160,7 +162,9 @@ impl Session<'_> {
     fn notice(&mut self, event: TerminalEvent) {
         match event {
             TerminalEvent::Status(report) => self.order(Order::Status(report)),
-            TerminalEvent::Typed if self.timers.insert(Timer::Typing, Instant::now() + TYPING).is_none() => {
+            TerminalEvent::Typed
+                if self.timers.insert(Timer::Typing, Instant::now() + TYPING).is_none() =>
+            {
                 self.facts.push(Fact::Typing(true));
             }
             TerminalEvent::Submitted => {
@@ -173,7 +177,9 @@ impl Session<'_> {
     fn expire(&mut self, timer: Timer) {
         self.timers.remove(&timer);
         self.facts.push(match timer {
-            Timer::Starting => Fact::Signal(Signal::Blocked("it has not started; its pane may show a dialog".into())),
+            Timer::Starting => Fact::Signal(Signal::Blocked(
+                "it has not started; its pane may show a dialog".into(),
+            )),
             Timer::Typing => Fact::Typing(false),
             Timer::Retry => Fact::RetryDue,
             Timer::Stall => Fact::Stalled,
@@ -203,7 +209,9 @@ impl Session<'_> {
             }
             Report::Guard(action, verdict) => {
                 self.facts.push(Fact::Signal(Signal::Acting));
-                let refusal = self.apply(|team, name| team.guard(name, &action)).unwrap_or_else(|error| Some(error.message));
+                let refusal = self
+                    .apply(|team, name| team.guard(name, &action))
+                    .unwrap_or_else(|error| Some(error.message));
                 if let Ok(orders) = self.ask_orders(Wants::Everything) {
                     self.obey(orders);
                 }
@@ -215,7 +223,8 @@ impl Session<'_> {
                 self.dialogs.extend(queued.ok().map(|id| (id, answer)));
             }
             Report::MayEndTurn(verdict) => {
-                let _ = verdict.send(self.apply(|team, name| team.may_end_turn(name)).unwrap_or(false));
+                let _ =
+                    verdict.send(self.apply(|team, name| team.may_end_turn(name)).unwrap_or(false));
             }
             Report::Press(key) => self.host.terminal.press(key),
         }
@@ -264,7 +273,9 @@ impl Session<'_> {
             }
             self.facts.push(Fact::DialogClosed(id));
         }
-        let wait = orders.retry_at.map(|at| Duration::try_from(at.duration_since(Timestamp::now())).unwrap_or_default());
+        let wait = orders
+            .retry_at
+            .map(|at| Duration::try_from(at.duration_since(Timestamp::now())).unwrap_or_default());
         match wait {
             Some(wait) => self.timers.insert(Timer::Retry, Instant::now() + wait),
             None => self.timers.remove(&Timer::Retry),
@@ -280,7 +291,9 @@ impl Session<'_> {
 /// Resolves when a dialog has been answered in the pane.
 async fn closed_dialog(dialogs: &mut BTreeMap<ApprovalId, oneshot::Sender<Answer>>) -> ApprovalId {
     std::future::poll_fn(|context| {
-        let closed = dialogs.iter_mut().find_map(|(id, dialog)| dialog.poll_closed(context).is_ready().then_some(*id));
+        let closed = dialogs
+            .iter_mut()
+            .find_map(|(id, dialog)| dialog.poll_closed(context).is_ready().then_some(*id));
         closed.map_or(std::task::Poll::Pending, std::task::Poll::Ready)
     })
     .await

@@ -22,7 +22,8 @@ pub async fn run(host: &mut Host) -> Result<Outcome> {
     host.apply(|team, name| team.signal(name, &Signal::Ready))?;
     let mut next = None;
     loop {
-        let task = match next.take().map_or_else(|| look(host), |task| Ok(Found::Task(Some(task)))) {
+        let task = match next.take().map_or_else(|| look(host), |task| Ok(Found::Task(Some(task))))
+        {
             Ok(Found::Dismissed) => return Ok(Outcome::Dismissed),
             Ok(Found::Task(Some(task))) if !task.unapproved => task,
             // After a failure, such as a full disk, the next look tries again.
@@ -45,11 +46,13 @@ fn look(host: &mut Host) -> Result<Found> {
             return Ok((Found::Dismissed, Vec::new()));
         }
         let task = team.board()?.task_of(name).map(|id| team.task(id)).transpose()?;
-        let mail = team.unread(name)?.into_iter().filter_map(|letter| team.open(name, letter).transpose());
+        let mail =
+            team.unread(name)?.into_iter().filter_map(|letter| team.open(name, letter).transpose());
         Ok((Found::Task(task), mail.collect::<Result<_>>()?))
     })?;
     if !mail.is_empty() {
-        mail.iter().for_each(|message| host.terminal.show(format!("{}: {}", message.from, message.text)));
+        mail.iter()
+            .for_each(|message| host.terminal.show(format!("{}: {}", message.from, message.text)));
         let letters: Vec<_> = mail.iter().map(|message| message.letter()).collect();
         host.apply(|team, name| team.mark_read(name, &letters))?;
     }
@@ -88,17 +91,28 @@ async fn work(host: &mut Host, task: &Task) -> Result<Option<Rc<Task>>, Outcome>
 }
 
 /// Keeps trying while the disk fails, since running the command again might not be harmless.
-async fn record(host: &mut Host, task: &Task, mut passed: bool, mut result: String) -> Result<Option<Rc<Task>>, Outcome> {
+async fn record(
+    host: &mut Host,
+    task: &Task,
+    mut passed: bool,
+    mut result: String,
+) -> Result<Option<Rc<Task>>, Outcome> {
     loop {
         let words = Some(result.as_str()).filter(|result| !result.is_empty());
-        let ended = if passed { host.ops.complete(task.id, words, true) } else { host.ops.fail(task.id, words, true) };
+        let ended = if passed {
+            host.ops.complete(task.id, words, true)
+        } else {
+            host.ops.fail(task.id, words, true)
+        };
         match ended {
             Ok(ended) => {
                 host.terminal.show(format!("#{} {}", task.id, ended.task.status));
                 return Ok(ended.next);
             }
             // A gate said no, and a script cannot mend its own work.
-            Err(error) if error.kind == ErrorKind::Refused && passed => (passed, result) = (false, error.message),
+            Err(error) if error.kind == ErrorKind::Refused && passed => {
+                (passed, result) = (false, error.message)
+            }
             Err(error) if error.kind == ErrorKind::Failed => {
                 host.terminal.show(format!("{error}: {}", error.hint));
                 if let Wake::Over(outcome) = host.next().await {
@@ -123,7 +137,8 @@ impl Job {
         let (reader, writer) = std::io::pipe()?;
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", command]).env("PANETEAM_TASK", task.id.to_string()).process_group(0);
-        let child = shell.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
+        let child =
+            shell.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
         let pipe = pipe::Receiver::from_owned_fd(OwnedFd::from(reader))?;
         Ok(Self { child, pipe: Some(pipe), unshown: Vec::new(), tail: String::new() })
     }
@@ -156,10 +171,15 @@ impl Job {
     /// The whole lines that have not been shown, as plain text.
     fn take_news(&mut self, at_end: bool) -> String {
         let whole = self.unshown.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1);
-        let cut = if at_end || self.unshown.len() > RESULT_BYTES && whole == 0 { self.unshown.len() } else { whole };
+        let cut = if at_end || self.unshown.len() > RESULT_BYTES && whole == 0 {
+            self.unshown.len()
+        } else {
+            whole
+        };
         let bytes: Vec<_> = self.unshown.drain(..cut).collect();
         let news = text::printable(&String::from_utf8_lossy(&bytes));
-        self.tail = text::tail(&(std::mem::take(&mut self.tail) + &news), RESULT_BYTES).into_owned();
+        self.tail =
+            text::tail(&(std::mem::take(&mut self.tail) + &news), RESULT_BYTES).into_owned();
         if at_end && !news.is_empty() && !news.ends_with('\n') { news + "\n" } else { news }
     }
 
@@ -175,7 +195,9 @@ impl Job {
     /// Ends a command whose task was taken away.
     async fn abandon(mut self) {
         // The child has not been waited for, so its id is still its own.
-        if let Some(group) = self.child.id().map(|pid| nix::unistd::Pid::from_raw(pid.cast_signed())) {
+        if let Some(group) =
+            self.child.id().map(|pid| nix::unistd::Pid::from_raw(pid.cast_signed()))
+        {
             let _ = nix::sys::signal::killpg(group, nix::sys::signal::SIGKILL);
         }
         let _ = self.child.wait().await;

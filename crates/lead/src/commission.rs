@@ -10,16 +10,30 @@ use paneteam_model::Member;
 use paneteam_ops::wire::Commission;
 use paneteam_store::Layout;
 
-pub fn write(layout: &Layout, member: &Member, mark: &str, variant: Option<&Variant>, paneteam: &Path) -> Commission {
+pub fn write(
+    layout: &Layout,
+    member: &Member,
+    mark: &str,
+    variant: Option<&Variant>,
+    paneteam: &Path,
+) -> Commission {
     let usual = member.kind.is_model().then(|| member.kind.to_string());
-    let mut argv: Vec<_> = variant.and_then(|variant| variant.program.clone()).or(usual).into_iter().collect();
+    let mut argv: Vec<_> =
+        variant.and_then(|variant| variant.program.clone()).or(usual).into_iter().collect();
     argv.extend(variant.iter().flat_map(|variant| &variant.args).chain(&member.args).cloned());
 
     let mut env: BTreeMap<OsString, OsString> = env::vars_os().collect();
-    env.extend(variant.iter().flat_map(|variant| &variant.env).map(|(name, value)| (name.into(), value.into())));
+    env.extend(
+        variant
+            .iter()
+            .flat_map(|variant| &variant.env)
+            .map(|(name, value)| (name.into(), value.into())),
+    );
     // Members call `paneteam`, also when it was started by its path.
     let path = env.entry("PATH".into()).or_insert_with(|| "/usr/bin:/bin".into());
-    if let Ok(longer) = env::join_paths(env::split_paths(path).chain(paneteam.parent().map(Into::into))) {
+    if let Ok(longer) =
+        env::join_paths(env::split_paths(path).chain(paneteam.parent().map(Into::into)))
+    {
         *path = longer;
     }
     Commission {

@@ -62,13 +62,18 @@ impl Drop for Door {
 /// A caller that has hung up needs no answer, so failures to pass it on are dropped.
 fn greet(stream: UnixStream, tickets: &Tickets, events: &Sender<Event>) {
     match wire::read(&stream) {
-        Ok(Request::Host { ticket }) => match tickets.lock().unwrap_or_else(PoisonError::into_inner).remove(&ticket) {
-            Some(admit) => drop(admit.send(stream)),
-            None => {
-                let used: Result<()> = Err(Error::refused("this ticket has been used", "add members with `paneteam spawn`"));
-                let _ = wire::reply(&stream, used);
+        Ok(Request::Host { ticket }) => {
+            match tickets.lock().unwrap_or_else(PoisonError::into_inner).remove(&ticket) {
+                Some(admit) => drop(admit.send(stream)),
+                None => {
+                    let used: Result<()> = Err(Error::refused(
+                        "this ticket has been used",
+                        "add members with `paneteam spawn`",
+                    ));
+                    let _ = wire::reply(&stream, used);
+                }
             }
-        },
+        }
         Ok(Request::Focus(name)) => drop(events.send(Event::Focus(name, stream))),
         Ok(Request::Peek(name)) => drop(events.send(Event::Peek(name, stream))),
         Err(_) => {}

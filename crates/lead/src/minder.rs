@@ -20,7 +20,12 @@ const REPORTING_IN: Duration = Duration::from_secs(120);
 const SHARED_HANG_UP: Duration = Duration::from_millis(200);
 
 /// Starts minding a host. The returned channel closes once the host has reported in.
-pub fn mind(store: Store, commission: Commission, admitted: Receiver<UnixStream>, events: Sender<Event>) -> Receiver<()> {
+pub fn mind(
+    store: Store,
+    commission: Commission,
+    admitted: Receiver<UnixStream>,
+    events: Sender<Event>,
+) -> Receiver<()> {
     let (reported, reported_in) = mpsc::channel();
     thread::spawn(move || {
         let Commission { member, mark, .. } = commission.clone();
@@ -28,7 +33,8 @@ pub fn mind(store: Store, commission: Commission, admitted: Receiver<UnixStream>
         drop(reported);
         if let Ok(mut stream) = stream {
             // Either failure means that the host has gone.
-            let _ = wire::reply(&stream, Ok(commission)).and_then(|()| io::copy(&mut stream, &mut io::sink()));
+            let _ = wire::reply(&stream, Ok(commission))
+                .and_then(|()| io::copy(&mut stream, &mut io::sink()));
             let _ = store.layout.host_life(&member).wait();
         }
         let presence = store.transact(|team| team.presence(&member)).unwrap_or_default();

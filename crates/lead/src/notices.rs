@@ -9,7 +9,9 @@ pub fn notice(event: &Event) -> Option<String> {
     Some(match event.event {
         EventKind::ApprovalAsked => format!("{member} asks, {text} (see `paneteam approvals`)"),
         EventKind::State if text == "blocked" => format!("{member} needs you in its pane"),
-        EventKind::State if ["limited", "failed", "dead"].contains(&text) => format!("{member} is {text}"),
+        EventKind::State if ["limited", "failed", "dead"].contains(&text) => {
+            format!("{member} is {text}")
+        }
         EventKind::Stalled => format!("{member} shows {text}"),
         EventKind::Finished => "every task is completed".into(),
         EventKind::Stuck => format!("stuck: {text}"),

@@ -64,11 +64,13 @@ pub struct Supervisor {
 impl Supervisor {
     pub fn open(setup: Setup, alive: Held) -> Result<Self> {
         let (sender, events) = mpsc::channel();
-        let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGTERM]).map_err(unable)?;
+        let mut signals =
+            signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGTERM]).map_err(unable)?;
         let signalled = sender.clone();
         thread::spawn(move || signals.forever().try_for_each(|_| signalled.send(Event::Signalled)));
         let layout = &setup.store.layout;
-        let door = Door::open(layout.socket_stem("lead")?.with_extension("sock"), sender.clone()).map_err(unable)?;
+        let door = Door::open(layout.socket_stem("lead")?.with_extension("sock"), sender.clone())
+            .map_err(unable)?;
         let log = EventReader::from_end(layout, 0);
         let paneteam = std::env::current_exe().map_err(unable)?;
         setup.store.transact(|team| {
@@ -76,7 +78,19 @@ impl Supervisor {
             team.open_team(setup.mode, process::id(), setup.tmux_socket.clone())
         })?;
         let (hosts, gone) = Default::default();
-        Ok(Self { setup, paneteam, door, sender, events, log, hosts, gone, signalled: false, checkpoint: None, alive })
+        Ok(Self {
+            setup,
+            paneteam,
+            door,
+            sender,
+            events,
+            log,
+            hosts,
+            gone,
+            signalled: false,
+            checkpoint: None,
+            alive,
+        })
     }
 
     pub fn run(mut self) -> Result<Held> {
@@ -96,13 +110,19 @@ impl Supervisor {
                 is_stale.store(false, Ordering::Relaxed);
                 // After a failure, such as a full disk, the next look tries again.
                 let phase = self.reconcile();
-                if self.hosts.is_empty() && (self.signalled || phase.is_ok_and(|phase| phase != Phase::Running)) {
+                if self.hosts.is_empty()
+                    && (self.signalled || phase.is_ok_and(|phase| phase != Phase::Running))
+                {
                     break;
                 }
                 self.refresh();
                 refreshed = Instant::now();
             }
-            let wait = if is_stale.load(Ordering::Relaxed) { REFRESH.saturating_sub(refreshed.elapsed()) } else { bell.rescan() };
+            let wait = if is_stale.load(Ordering::Relaxed) {
+                REFRESH.saturating_sub(refreshed.elapsed())
+            } else {
+                bell.rescan()
+            };
             urgent = false;
             let first = self.events.recv_timeout(wait).ok();
             for event in first.into_iter().chain(self.events.try_iter()).collect::<Vec<_>>() {
@@ -124,7 +144,8 @@ impl Supervisor {
             Event::Gone(name) => {
                 if let Some(host) = self.hosts.remove(&name) {
                     self.door.revoke(&host.ticket);
-                    let pane = host.pane.filter(|pane| Some(pane) != self.setup.panes.home().as_ref());
+                    let pane =
+                        host.pane.filter(|pane| Some(pane) != self.setup.panes.home().as_ref());
                     // A pane that will not close now is tried again when the team ends.
                     pane.iter().for_each(|pane| drop(self.setup.panes.close(pane)));
                 }
@@ -132,13 +153,18 @@ impl Supervisor {
             }
             Event::Focus(name, caller) => {
                 let focused = self.pane_of(&name).and_then(|pane| match self.setup.mode {
-                    Mode::Headless => Err(Error::failed("a headless team shows no panes", "use `paneteam peek`")),
+                    Mode::Headless => {
+                        Err(Error::failed("a headless team shows no panes", "use `paneteam peek`"))
+                    }
                     _ => Ok(self.setup.panes.focus(&pane)?),
                 });
                 let _ = wire::reply(&caller, focused.map(|()| ""));
             }
             Event::Peek(name, caller) => {
-                let _ = wire::reply(&caller, self.pane_of(&name).and_then(|pane| Ok(self.setup.panes.read(&pane)?)));
+                let _ = wire::reply(
+                    &caller,
+                    self.pane_of(&name).and_then(|pane| Ok(self.setup.panes.read(&pane)?)),
+                );
             }
         }
         true
@@ -147,7 +173,9 @@ impl Supervisor {
     fn pane_of(&self, name: &Name) -> Result<PaneId> {
         let pane = self.hosts.get(name).and_then(|host| host.pane.clone());
         let pane = pane.or_else(|| self.setup.panes.home().filter(|_| name.is_lead()));
-        pane.ok_or_else(|| Error::failed(format!("{name} has no pane"), "`paneteam status` shows who is running"))
+        pane.ok_or_else(|| {
+            Error::failed(format!("{name} has no pane"), "`paneteam status` shows who is running")
+        })
     }
 
     fn reconcile(&mut self) -> Result<Phase> {
@@ -160,7 +188,10 @@ impl Supervisor {
             if team.roster()?.runs_to_end && team.outlook()?.quiet {
                 team.stop_team()?;
             }
-            Ok((team.hosts_to_start(|| uuid::Uuid::new_v4().simple().to_string())?, team.roster()?.phase))
+            Ok((
+                team.hosts_to_start(|| uuid::Uuid::new_v4().simple().to_string())?,
+                team.roster()?.phase,
+            ))
         });
         self.hurry_leavers();
         let (starting, phase) = recorded?;
@@ -168,7 +199,10 @@ impl Supervisor {
         for (name, mark) in starting {
             if let Err(error) = self.start_host(&name, &mark) {
                 let why = format!("its pane could not be opened: {error} ({})", error.hint);
-                let _ = store.transact(|team| team.presence_mut(&name).map(|presence| presence.ending = Some(Ending::Died(why))));
+                let _ = store.transact(|team| {
+                    team.presence_mut(&name)
+                        .map(|presence| presence.ending = Some(Ending::Died(why)))
+                });
                 match self.hosts.get(&name) {
                     Some(host) => self.door.revoke(&host.ticket),
                     None => self.gone.push(name),
@@ -180,17 +214,35 @@ impl Supervisor {
 
     fn start_host(&mut self, name: &Name, mark: &str) -> Result<()> {
         let store = self.setup.store.clone();
-        let (member, label) = store.transact(|team| Ok((team.member(name)?, Label::of(team, name)?)))?;
-        let commission = commission::write(&store.layout, &member, mark, self.setup.variants.get(&member.agent), &self.paneteam);
+        let (member, label) =
+            store.transact(|team| Ok((team.member(name)?, Label::of(team, name)?)))?;
+        let commission = commission::write(
+            &store.layout,
+            &member,
+            mark,
+            self.setup.variants.get(&member.agent),
+            &self.paneteam,
+        );
         let (ticket, admitted) = self.door.issue();
-        let argv: [OsString; 4] = [self.paneteam.clone().into(), "host".into(), self.door.socket().into(), ticket.clone().into()];
+        let argv: [OsString; 4] = [
+            self.paneteam.clone().into(),
+            "host".into(),
+            self.door.socket().into(),
+            ticket.clone().into(),
+        ];
         let reported = minder::mind(store.clone(), commission, admitted, self.sender.clone());
-        let host = self.hosts.entry(name.clone()).insert_entry(Hosted { ticket, pane: None, label: None, told_to_leave: None });
+        let host = self.hosts.entry(name.clone()).insert_entry(Hosted {
+            ticket,
+            pane: None,
+            label: None,
+            told_to_leave: None,
+        });
         let pane = if name.is_lead() && self.setup.lead_here {
             run_here(&argv).map_err(unable)?;
             self.setup.panes.home().unwrap_or_else(|| PaneId("here".into()))
         } else {
-            let reported_in = |patience| reported.recv_timeout(patience) != Err(RecvTimeoutError::Timeout);
+            let reported_in =
+                |patience| reported.recv_timeout(patience) != Err(RecvTimeoutError::Timeout);
             self.setup.panes.open(&argv, &label, &reported_in)?
         };
         host.into_mut().pane = Some(pane.clone());
@@ -204,13 +256,21 @@ impl Supervisor {
             let stopping = self.signalled || team.roster()?.phase != Phase::Running;
             for (name, host) in &mut self.hosts {
                 let presence = team.presence(name)?;
-                if !stopping && !matches!(presence.leaving, Some(Leaving::Now { .. } | Leaving::Restart { now: true, .. })) {
+                if !stopping
+                    && !matches!(
+                        presence.leaving,
+                        Some(Leaving::Now { .. } | Leaving::Restart { now: true, .. })
+                    )
+                {
                     continue;
                 }
                 self.door.revoke(&host.ticket);
-                let overdue = host.told_to_leave.get_or_insert_with(Instant::now).elapsed() > LEAVING;
+                let overdue =
+                    host.told_to_leave.get_or_insert_with(Instant::now).elapsed() > LEAVING;
                 // The held lock proves that the id is still the host's.
-                if let Some(pid) = presence.pid.filter(|_| overdue && store.layout.host_life(name).is_held()) {
+                if let Some(pid) =
+                    presence.pid.filter(|_| overdue && store.layout.host_life(name).is_held())
+                {
                     let _ = kill(Pid::from_raw(pid.cast_signed()), SIGKILL);
                 }
             }
@@ -221,7 +281,9 @@ impl Supervisor {
     /// Brings labels and notices up to date. They are a courtesy, so their failures stop nothing.
     fn refresh(&mut self) {
         let store = self.setup.store.clone();
-        if self.checkpoint.as_ref().is_none_or(|running| running.is_finished()) && store.needs_checkpoint() {
+        if self.checkpoint.as_ref().is_none_or(|running| running.is_finished())
+            && store.needs_checkpoint()
+        {
             let store = store.clone();
             self.checkpoint = Some(thread::spawn(move || drop(store.checkpoint())));
         }
@@ -232,7 +294,9 @@ impl Supervisor {
         let _ = store.transact(|team| {
             for (name, host) in &mut self.hosts {
                 let label = Label::of(team, name)?;
-                if let Some(pane) = host.pane.clone().filter(|_| host.label.as_ref() != Some(&label)) {
+                if let Some(pane) =
+                    host.pane.clone().filter(|_| host.label.as_ref() != Some(&label))
+                {
                     changed.push((pane, host.label.insert(label).clone()));
                 }
             }

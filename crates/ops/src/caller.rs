@@ -13,7 +13,9 @@ pub fn hosted_caller(home: &Home) -> Option<(Name, Name)> {
         let (team, member) = home.registered_host(pid)?;
         let store = Store::open(home.team(&team)).ok()?;
         let is_host = store.layout.host_life(&member).is_held()
-            && store.transact(|team| team.presence(&member)).is_ok_and(|presence| presence.pid == Some(pid));
+            && store
+                .transact(|team| team.presence(&member))
+                .is_ok_and(|presence| presence.pid == Some(pid));
         is_host.then_some((team, member))
     })
 }

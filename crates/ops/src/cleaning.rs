@@ -22,7 +22,9 @@ pub fn reap(store: &Store) -> Result<()> {
         }
     }
     match &roster.tmux_socket {
-        Some(socket) if roster.phase != Phase::Stopped => Ok(paneteam_panes::tmux::restore(socket)?),
+        Some(socket) if roster.phase != Phase::Stopped => {
+            Ok(paneteam_panes::tmux::restore(socket)?)
+        }
         _ => Ok(()),
     }
 }
@@ -31,7 +33,10 @@ pub fn reap(store: &Store) -> Result<()> {
 pub fn clean(home: &Home, name: &Name) -> Result<()> {
     let store = Store::open(home.team(name))?;
     let Some(_alone) = store.layout.lead_life().take()? else {
-        return Err(Error::refused(format!("team {name} is running"), "stop it first with `paneteam stop`"));
+        return Err(Error::refused(
+            format!("team {name} is running"),
+            "stop it first with `paneteam stop`",
+        ));
     };
     reap(&store)?;
     store.remove()

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use paneteam_model::{Error, MemberSpec, Name, PermissionMode, Result, Roster, Settings, TaskDraft};
+use paneteam_model::{
+    Error, MemberSpec, Name, PermissionMode, Result, Roster, Settings, TaskDraft,
+};
 use paneteam_store::{Home, Store};
 
 use crate::Ops;

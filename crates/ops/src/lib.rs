@@ -68,7 +68,10 @@ impl Ops {
         if self.is_running() {
             return Ok(());
         }
-        Err(Error::failed(format!("team {} is not running", self.name()), "`paneteam resume` starts it again"))
+        Err(Error::failed(
+            format!("team {} is not running", self.name()),
+            "`paneteam resume` starts it again",
+        ))
     }
 
     /// Looks at each change of the team until `look` finds something. `what` completes "waiting for".
@@ -78,11 +81,16 @@ impl Ops {
         timeout: Option<Duration>,
         mut look: impl FnMut(&mut Team) -> Result<Option<T>>,
     ) -> Result<T> {
-        self.store.wait_for(&Topic::Team, timeout, || self.store.transact(&mut look))?.ok_or_else(|| timed_out(what))
+        self.store
+            .wait_for(&Topic::Team, timeout, || self.store.transact(&mut look))?
+            .ok_or_else(|| timed_out(what))
     }
 }
 
 /// The error for a wait that ran out. `what` completes "waiting for".
 pub fn timed_out(what: &str) -> Error {
-    Error::timed_out(format!("timed out waiting for {what}"), "`paneteam status` shows where things stand")
+    Error::timed_out(
+        format!("timed out waiting for {what}"),
+        "`paneteam status` shows where things stand",
+    )
 }

@@ -27,18 +27,29 @@ impl Ops {
     }
 
     pub fn broadcast(&self, mail: &Outgoing) -> Result<Vec<Sent>> {
-        self.apply(|team, from| team.broadcast(from, mail)?.into_iter().map(|message| self.sent(team, message)).collect())
+        self.apply(|team, from| {
+            team.broadcast(from, mail)?
+                .into_iter()
+                .map(|message| self.sent(team, message))
+                .collect()
+        })
     }
 
     fn sent(&self, team: &mut Team, message: Message) -> Result<Sent> {
-        let reader = team.roster()?.find(&message.to).map(|member| self.true_state(team, member)).transpose()?;
+        let reader = team
+            .roster()?
+            .find(&message.to)
+            .map(|member| self.true_state(team, member))
+            .transpose()?;
         Ok(Sent { message, reader })
     }
 
     /// Returns when every one of the messages has been received.
     pub fn wait_for_receipts(&self, sent: &[Sent], timeout: Option<Duration>) -> Result<()> {
         let roster = self.store.transact(|team| team.roster())?;
-        let keys = sent.iter().map(|sent| Key::Message(roster.mailbox(&sent.message.to), sent.message.letter()));
+        let keys = sent
+            .iter()
+            .map(|sent| Key::Message(roster.mailbox(&sent.message.to), sent.message.letter()));
         let paths: Vec<_> = keys.map(|key| self.store.layout.record(&key)).collect();
         let all_taken = || Ok(paths.iter().all(|path| !path.exists()).then_some(()));
         self.store.wait_for(&Topic::Team, timeout, all_taken)?.ok_or_else(|| Error {
@@ -53,20 +64,30 @@ impl Ops {
             let roster = team.roster()?;
             if roster.find(reader).is_some_and(|member| !member.kind.pulls()) {
                 let hint = "end your turn; mail arrives by itself";
-                return Err(Error::refused(format!("{reader}'s mail is delivered by its host"), hint));
+                return Err(Error::refused(
+                    format!("{reader}'s mail is delivered by its host"),
+                    hint,
+                ));
             }
             Ok(roster.mailbox(reader))
         })
     }
 
     /// Passes all unread mail to `show`. A message is received only once `show` has succeeded.
-    pub fn read_mail(&self, mailbox: &Name, mut show: impl FnMut(&[Rc<Message>]) -> Result<()>) -> Result<usize> {
+    pub fn read_mail(
+        &self,
+        mailbox: &Name,
+        mut show: impl FnMut(&[Rc<Message>]) -> Result<()>,
+    ) -> Result<usize> {
         let _one_reader = self.store.layout.reader_life(mailbox).take_in_turn()?;
         let unread = self.store.transact(|team| team.unread(mailbox))?;
         let mut shown = 0;
         for letters in unread.chunks(PAGE) {
             let messages: Vec<_> = self.store.transact(|team| {
-                letters.iter().filter_map(|letter| team.open(mailbox, *letter).transpose()).collect()
+                letters
+                    .iter()
+                    .filter_map(|letter| team.open(mailbox, *letter).transpose())
+                    .collect()
             })?;
             show(&messages)?;
             self.apply(|team, reader| team.mark_read(reader, letters))?;

@@ -23,9 +23,13 @@ pub(crate) fn locate(specs: &[MemberSpec], base: &Path) -> Result<Vec<MemberSpec
     let locate = |spec: &MemberSpec| {
         let Some(cwd) = &spec.cwd else { return Ok(spec.clone()) };
         let missing = || {
-            Error::not_found(format!("{} is not a directory", cwd.display()), "create it, or name one that exists")
+            Error::not_found(
+                format!("{} is not a directory", cwd.display()),
+                "create it, or name one that exists",
+            )
         };
-        let cwd = base.join(cwd).canonicalize().ok().filter(|cwd| cwd.is_dir()).ok_or_else(missing)?;
+        let cwd =
+            base.join(cwd).canonicalize().ok().filter(|cwd| cwd.is_dir()).ok_or_else(missing)?;
         Ok(MemberSpec { cwd: Some(cwd), ..spec.clone() })
     };
     specs.iter().map(locate).collect()
@@ -45,8 +49,11 @@ impl Ops {
             for name in names {
                 let (member, presence) = (team.member(name)?, team.presence(name)?);
                 let state = self.true_state(team, &member)?;
-                let restarting = matches!(presence.leaving, Some(Leaving::Restart { now: true, .. }));
-                let placed = presence.pane.is_some() || presence.mark.is_none() || member.kind == Kind::External;
+                let restarting =
+                    matches!(presence.leaving, Some(Leaving::Restart { now: true, .. }));
+                let placed = presence.pane.is_some()
+                    || presence.mark.is_none()
+                    || member.kind == Kind::External;
                 if !state.is_gone() && (state == State::Starting || restarting || !placed) {
                     return Ok(None);
                 }
@@ -64,11 +71,18 @@ impl Ops {
 
     /// Asks teammates to stop, all or none.
     pub fn request_stop(&self, names: &[Name], force: bool) -> Result<()> {
-        self.apply(|team, actor| names.iter().try_for_each(|name| team.request_stop(actor, name, force)))
+        self.apply(|team, actor| {
+            names.iter().try_for_each(|name| team.request_stop(actor, name, force))
+        })
     }
 
     /// Waits until a teammate has gone or declined; with `patient` off, also until it has been asked.
-    pub fn wait_for_stop(&self, name: &Name, patient: bool, timeout: Option<Duration>) -> Result<Stopping> {
+    pub fn wait_for_stop(
+        &self,
+        name: &Name,
+        patient: bool,
+        timeout: Option<Duration>,
+    ) -> Result<Stopping> {
         self.wait_until(&format!("{name} to stop"), timeout, |team: &mut Team| {
             let presence = team.presence(name)?;
             Ok(match (&presence.leaving, &presence.declined) {
@@ -89,7 +103,8 @@ impl Ops {
         let life = self.store.layout.lead_life();
         let (ended, end) = mpsc::channel();
         std::thread::spawn(move || ended.send(life.wait()));
-        end.recv_timeout(timeout.unwrap_or(Duration::MAX)).map_err(|_| timed_out("the team to stop"))?
+        end.recv_timeout(timeout.unwrap_or(Duration::MAX))
+            .map_err(|_| timed_out("the team to stop"))?
     }
 
     /// Brings a member's pane into view and gives it the keyboard.

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use paneteam_model::{Kind, Member, Mode, Name, Phase, Result, State, TaskId, Team, Timestamp, Usage};
+use paneteam_model::{
+    Kind, Member, Mode, Name, Phase, Result, State, TaskId, Team, Timestamp, Usage,
+};
 use serde::Serialize;
 
 use crate::Ops;
@@ -68,7 +70,11 @@ impl Ops {
             running,
             lead_pid: roster.lead_pid.filter(|_| running),
             tmux_socket: roster.tmux_socket.clone().filter(|_| running),
-            members: roster.members.iter().map(|member| self.member_view(team, member)).collect::<Result<_>>()?,
+            members: roster
+                .members
+                .iter()
+                .map(|member| self.member_view(team, member))
+                .collect::<Result<_>>()?,
             tasks: TaskCounts {
                 pending: board.pending.len(),
                 in_progress: board.in_progress().len(),
@@ -109,12 +115,16 @@ impl Ops {
 
     pub(crate) fn true_state(&self, team: &mut Team, member: &Member) -> Result<State> {
         let presence = team.presence(&member.name)?;
-        if presence.state.is_gone() || (presence.pid.is_some() && self.store.layout.host_life(&member.name).is_held()) {
+        if presence.state.is_gone()
+            || (presence.pid.is_some() && self.store.layout.host_life(&member.name).is_held())
+        {
             return Ok(presence.state);
         }
         let running = self.is_running();
         // The lead process is about to record that an orderly host has gone, and to close its pane.
-        let leaving = presence.leaving.is_some() || presence.ending.is_some() || team.roster()?.phase == Phase::Stopping;
+        let leaving = presence.leaving.is_some()
+            || presence.ending.is_some()
+            || team.roster()?.phase == Phase::Stopping;
         Ok(match member.kind {
             Kind::External if !running => State::Stopped,
             _ if running && (presence.pid.is_none() || leaving) => presence.state,

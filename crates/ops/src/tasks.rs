@@ -3,7 +3,9 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use paneteam_model::{Board, ErrorKind, Name, Result, Task, TaskDraft, TaskId, TaskStatus, Team, Usage};
+use paneteam_model::{
+    Board, ErrorKind, Name, Result, Task, TaskDraft, TaskId, TaskStatus, Team, Usage,
+};
 use serde::Serialize;
 
 use crate::Ops;
@@ -71,7 +73,10 @@ pub struct Completion {
 
 impl Ops {
     /// Applies a rule that returns a task, and shows that task.
-    pub fn with_task(&self, rule: impl FnOnce(&mut Team, &Name) -> Result<Rc<Task>>) -> Result<TaskView> {
+    pub fn with_task(
+        &self,
+        rule: impl FnOnce(&mut Team, &Name) -> Result<Rc<Task>>,
+    ) -> Result<TaskView> {
         self.apply(|team, actor| {
             let task = rule(team, actor)?;
             TaskView::of(&task, team)
@@ -89,7 +94,8 @@ impl Ops {
     /// The tasks with a status, or all, lowest id first.
     pub fn tasks(&self, status: Option<TaskStatus>) -> Result<Vec<TaskView>> {
         let board = self.store.transact(|team| team.board())?;
-        let ids: Vec<_> = status.map_or_else(|| board.all(), |status| board.with_status(status)).iter().collect();
+        let ids: Vec<_> =
+            status.map_or_else(|| board.all(), |status| board.with_status(status)).iter().collect();
         self.tasks_by_id(&ids)
     }
 
@@ -110,22 +116,35 @@ impl Ops {
     }
 
     /// Claims a task as soon as one is ready for the caller.
-    pub fn claim_when_ready(&self, id: Option<TaskId>, timeout: Option<Duration>) -> Result<TaskView> {
+    pub fn claim_when_ready(
+        &self,
+        id: Option<TaskId>,
+        timeout: Option<Duration>,
+    ) -> Result<TaskView> {
         self.wait_until("a task to be ready", timeout, |team| {
             let not_yet = match id {
-                Some(id) => team.task(id)?.status == TaskStatus::Pending && !team.board()?.is_ready(id),
+                Some(id) => {
+                    team.task(id)?.status == TaskStatus::Pending && !team.board()?.is_ready(id)
+                }
                 None => false,
             };
             match team.claim(&self.actor, id) {
                 Ok(task) => TaskView::of(&task, team).map(Some),
-                Err(error) if not_yet || (id.is_none() && error.kind == ErrorKind::NotFound) => Ok(None),
+                Err(error) if not_yet || (id.is_none() && error.kind == ErrorKind::NotFound) => {
+                    Ok(None)
+                }
                 Err(error) => Err(error),
             }
         })
     }
 
     /// Completes the caller's task. Every front end completes through here.
-    pub fn complete(&self, id: TaskId, result: Option<&str>, take_next: bool) -> Result<Completion> {
+    pub fn complete(
+        &self,
+        id: TaskId,
+        result: Option<&str>,
+        take_next: bool,
+    ) -> Result<Completion> {
         self.finish(take_next, |team, actor| team.complete(actor, id, result))
     }
 
@@ -133,7 +152,11 @@ impl Ops {
         self.finish(take_next, |team, actor| team.fail(actor, id, result))
     }
 
-    fn finish(&self, take_next: bool, rule: impl FnOnce(&mut Team, &Name) -> Result<Rc<Task>>) -> Result<Completion> {
+    fn finish(
+        &self,
+        take_next: bool,
+        rule: impl FnOnce(&mut Team, &Name) -> Result<Rc<Task>>,
+    ) -> Result<Completion> {
         self.apply(|team, actor| {
             let task = rule(team, actor)?;
             let next = if take_next { team.take_next(actor)? } else { None };

@@ -52,11 +52,15 @@ pub(crate) fn of_this_project(home: &Home) -> Result<Store> {
         [only] => Some(only.team.clone()),
         several => {
             let names = text::list(several.iter().map(|team| &team.team));
-            return Err(Error::usage(format!("several teams are running here: {names}"), "choose one with --team"));
+            return Err(Error::usage(
+                format!("several teams are running here: {names}"),
+                "choose one with --team",
+            ));
         }
     };
     let none = || {
-        let hint = "start one with `paneteam`, or name one with --team; `paneteam teams` lists them";
+        let hint =
+            "start one with `paneteam`, or name one with --team; `paneteam teams` lists them";
         Error::not_found(format!("there is no team for {}", here.display()), hint)
     };
     Store::open(home.team(&chosen.ok_or_else(none)?))

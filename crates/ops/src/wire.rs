@@ -16,7 +16,9 @@ const LINE_BYTES: u64 = 16 << 20;
 #[serde(rename_all = "camelCase")]
 pub enum Request {
     /// A new host reports in with the ticket of its pane, and keeps the connection for life.
-    Host { ticket: String },
+    Host {
+        ticket: String,
+    },
     Focus(Name),
     Peek(Name),
 }
@@ -58,7 +60,10 @@ pub fn ask<T: DeserializeOwned>(socket: &Path, request: &Request) -> Result<(T, 
         io::Result::Ok((read::<Result<T, (String, String)>>(&stream)?, stream))
     };
     let (answer, stream) = exchange().map_err(|error| {
-        Error::failed(format!("cannot reach the team's lead process: {error}"), "see `paneteam status`")
+        Error::failed(
+            format!("cannot reach the team's lead process: {error}"),
+            "see `paneteam status`",
+        )
     })?;
     Ok((answer.map_err(|(message, hint)| Error::failed(message, hint))?, stream))
 }

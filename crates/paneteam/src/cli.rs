@@ -45,7 +45,8 @@ pub struct Global {
 impl Global {
     /// The team that was named, by flag or by variable.
     pub fn named_team(&self) -> Result<Option<Name>> {
-        let from_env = || std::env::var(paneteam_ops::TEAM_VARIABLE).ok().filter(|name| !name.is_empty());
+        let from_env =
+            || std::env::var(paneteam_ops::TEAM_VARIABLE).ok().filter(|name| !name.is_empty());
         self.team.clone().map(Ok).or_else(|| from_env().map(|name| name.parse())).transpose()
     }
 
@@ -63,7 +64,10 @@ pub struct Patience {
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
-    text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or("give a number of seconds")
+    text.parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("give a number of seconds")
 }
 
 /// Parses a value of ours, keeping the remedy in the complaint.
@@ -146,7 +150,10 @@ impl Cli {
         let global = &self.global;
         let Some(command) = self.command else { return start::run(global, self.start) };
         if self.start != start::Args::default() {
-            return Err(Error::usage("an option for starting stands before the command", "put it after the command"));
+            return Err(Error::usage(
+                "an option for starting stands before the command",
+                "put it after the command",
+            ));
         }
         match command {
             Command::Start(args) => start::run(global, args),

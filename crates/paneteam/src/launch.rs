@@ -111,18 +111,29 @@ impl Preparation {
         let runs_to_end = ops.store.transact(|team| team.roster())?.runs_to_end;
         match server.filter(|_| has_terminal()) {
             // A team that ends before the client attaches has nothing left to show.
-            Some(server) => paneteam_panes::attach(server.socket(), None).or_else(|error| ops.is_running().then_some(error).map_or(Ok(()), Err))?,
+            Some(server) => paneteam_panes::attach(server.socket(), None)
+                .or_else(|error| ops.is_running().then_some(error).map_or(Ok(()), Err))?,
             None => {
-                output::note(format!("There is no terminal here; `paneteam attach --team {}` shows the team.", ops.name()));
-                progress::follow(ops, EventReader::from_end(&ops.store.layout, 0), || !ops.is_running())?;
+                output::note(format!(
+                    "There is no terminal here; `paneteam attach --team {}` shows the team.",
+                    ops.name()
+                ));
+                progress::follow(ops, EventReader::from_end(&ops.store.layout, 0), || {
+                    !ops.is_running()
+                })?;
             }
         }
         if ops.is_running() && ops.store.transact(|team| team.roster())?.phase == Phase::Running {
-            output::note(format!("Team {} goes on. `paneteam attach` shows it, and `paneteam stop` ends it.", ops.name()));
+            output::note(format!(
+                "Team {} goes on. `paneteam attach` shows it, and `paneteam stop` ends it.",
+                ops.name()
+            ));
             if !runs_to_end {
                 return Ok(());
             }
-            progress::follow(ops, EventReader::from_end(&ops.store.layout, 0), || !ops.is_running())?;
+            progress::follow(ops, EventReader::from_end(&ops.store.layout, 0), || {
+                !ops.is_running()
+            })?;
         }
         ops.store.layout.lead_life().wait()?;
         conclude(global, ops, limit)
@@ -132,7 +143,8 @@ impl Preparation {
     fn start_elsewhere(&self, ops: &Ops) -> Result<Option<PrivateServer>> {
         let (layout, began) = (&ops.store.layout, Timestamp::now());
         let exe = std::env::current_exe().map_err(io_error("find", Path::new("paneteam")))?;
-        let mut argv: Vec<OsString> = vec![exe.into(), "lead".into(), "--team".into(), ops.name().as_str().into()];
+        let mut argv: Vec<OsString> =
+            vec![exe.into(), "lead".into(), "--team".into(), ops.name().as_str().into()];
         std::fs::write(layout.lead_log(), "").map_err(io_error("write", &layout.lead_log()))?;
         let server = if self.place == Place::PrivateTmux {
             let socket = layout.socket_stem("tmux")?.with_extension("tmux");
@@ -179,7 +191,8 @@ pub fn lead_here(ops: &Ops, place: Place, config: Config) -> Result<()> {
         && !(place == Place::Headless && roster.runs_to_end);
     let log = EventReader::from_end(&ops.store.layout, 0);
     let (store, variants) = (ops.store.clone(), config.variants);
-    let lead = Lead::take(Setup { store, mode: place.mode(), panes, tmux_socket, lead_here, variants })?;
+    let lead =
+        Lead::take(Setup { store, mode: place.mode(), panes, tmux_socket, lead_here, variants })?;
     let running = thread::spawn(move || lead.run());
     if !lead_here {
         progress::follow(ops, log, || running.is_finished())?;
@@ -202,7 +215,9 @@ impl TimeLimit {
         if let Some(timeout) = timeout {
             let store = ops.store.clone();
             thread::spawn(move || {
-                if cancelled.recv_timeout(timeout) == Err(mpsc::RecvTimeoutError::Timeout) && expire.send(()).is_ok() {
+                if cancelled.recv_timeout(timeout) == Err(mpsc::RecvTimeoutError::Timeout)
+                    && expire.send(()).is_ok()
+                {
                     let _ = store.transact(|team| team.stop_team());
                 }
             });
@@ -241,7 +256,13 @@ fn check_lead(ops: &Ops) -> Result<()> {
     let message = format!("the lead is dead: {}", lead.detail.as_deref().unwrap_or_default());
     if is_empty && lead.session.is_none() {
         ops.store.remove()?;
-        return Err(Error::failed(message, "`paneteam doctor` checks the agents; `paneteam demo` needs none"));
+        return Err(Error::failed(
+            message,
+            "`paneteam doctor` checks the agents; `paneteam demo` needs none",
+        ));
     }
-    Err(Error::failed(message, format!("`paneteam resume --team {}` brings the team back", ops.name())))
+    Err(Error::failed(
+        message,
+        format!("`paneteam resume --team {}` brings the team back", ops.name()),
+    ))
 }

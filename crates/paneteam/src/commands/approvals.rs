@@ -24,7 +24,11 @@ pub fn list(global: &Global) -> Result<()> {
     let desk = global.connect()?.store.transact(|team| team.desk())?;
     global.show(&desk.waiting().map(json).collect::<Value>(), || {
         let entry = |Approval { id, member, kind, text, since, .. }: &Approval| {
-            format!("[{id}] {kind} from {member}, waiting {}\n    {}\n", ago(*since), text.trim().replace('\n', "\n    "))
+            format!(
+                "[{id}] {kind} from {member}, waiting {}\n    {}\n",
+                ago(*since),
+                text.trim().replace('\n', "\n    ")
+            )
         };
         let entries: String = desk.waiting().map(entry).collect();
         if entries.is_empty() { "Nothing waits for you.".into() } else { entries }

@@ -10,8 +10,12 @@ pub fn run(global: &Global) -> Result<()> {
     let status = ops.status()?;
     let socket = status.tmux_socket.ok_or_else(|| {
         let message = format!("team {} runs {}, not in tmux", status.team, status.mode);
-        Error::failed(message, "`paneteam watch` shows the team, and `paneteam peek NAME` a member's screen")
+        Error::failed(
+            message,
+            "`paneteam watch` shows the team, and `paneteam peek NAME` a member's screen",
+        )
     })?;
-    let pane = status.members.into_iter().find_map(|member| member.pane).map(paneteam_panes::PaneId);
+    let pane =
+        status.members.into_iter().find_map(|member| member.pane).map(paneteam_panes::PaneId);
     Ok(paneteam_panes::attach(&socket, pane.as_ref())?)
 }

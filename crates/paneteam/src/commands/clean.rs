@@ -11,14 +11,21 @@ use crate::launch::current_dir;
 pub fn run(global: &Global) -> Result<()> {
     let home = Home::from_env()?;
     if let Some((_, member)) = paneteam_ops::hosted_caller(&home) {
-        return Err(Error::refused(format!("only the person may remove teams, and this is {member}"), "ask the person"));
+        return Err(Error::refused(
+            format!("only the person may remove teams, and this is {member}"),
+            "ask the person",
+        ));
     }
     let names = match global.named_team()? {
         Some(name) => vec![name],
         None => {
             let here = current_dir()?;
-            let ended = paneteam_ops::summaries(&home)?.into_iter().flatten().filter(|team| !team.running);
-            ended.filter(|team| here.starts_with(&team.project) || !team.project.exists()).map(|team| team.team).collect()
+            let ended =
+                paneteam_ops::summaries(&home)?.into_iter().flatten().filter(|team| !team.running);
+            ended
+                .filter(|team| here.starts_with(&team.project) || !team.project.exists())
+                .map(|team| team.team)
+                .collect()
         }
     };
     names.iter().try_for_each(|name| paneteam_ops::clean(&home, name))?;

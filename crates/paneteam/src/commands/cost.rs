@@ -15,7 +15,13 @@ pub struct Args {
 
 fn row(name: String, usage: &Usage) -> [String; 5] {
     let money = or_dash(usage.cost_usd.map(|cost| format!("${cost:.2}")));
-    [name, usage.input_tokens.to_string(), usage.output_tokens.to_string(), usage.cached_tokens.to_string(), money]
+    [
+        name,
+        usage.input_tokens.to_string(),
+        usage.output_tokens.to_string(),
+        usage.cached_tokens.to_string(),
+        money,
+    ]
 }
 
 pub fn run(global: &Global, args: Args) -> Result<()> {
@@ -34,14 +40,19 @@ pub fn run(global: &Global, args: Args) -> Result<()> {
         "tasks": tasks.iter().map(|task| json!({ "id": task.id, "usage": task.usage })).collect::<Vec<_>>(),
     });
     global.show(&report, || {
-        let members = status.members.iter().map(|member| row(member.name.to_string(), &member.usage));
+        let members =
+            status.members.iter().map(|member| row(member.name.to_string(), &member.usage));
         let members = members.chain([row("total".into(), &status.usage)]);
         let mut parts = vec![table(["MEMBER", "INPUT", "OUTPUT", "CACHED", "COST"], members)];
         if !tasks.is_empty() {
-            let rows = tasks.iter().map(|task| row(format!("#{} {}", task.id, text::headline(&task.subject, 40)), &task.usage));
+            let rows = tasks.iter().map(|task| {
+                row(format!("#{} {}", task.id, text::headline(&task.subject, 40)), &task.usage)
+            });
             parts.push(table(["TASK", "INPUT", "OUTPUT", "CACHED", "COST"], rows));
         }
-        parts.extend(status.budget.map(|budget| format!("Used {} of a budget of {budget} tokens.", status.usage.tokens())));
+        parts.extend(status.budget.map(|budget| {
+            format!("Used {} of a budget of {budget} tokens.", status.usage.tokens())
+        }));
         parts.join("\n\n")
     })
 }

@@ -32,22 +32,32 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: Args) -> Result<()> {
-    let dir = tempfile::Builder::new().prefix("paneteam-demo-").tempdir().map_err(io_error("create", "a temporary directory".as_ref()))?;
+    let dir = tempfile::Builder::new()
+        .prefix("paneteam-demo-")
+        .tempdir()
+        .map_err(io_error("create", "a temporary directory".as_ref()))?;
     for (name, content) in FILES {
         let path = dir.path().join(name);
         let parent = path.parent().unwrap_or(Path::new("."));
-        std::fs::create_dir_all(parent).and_then(|()| std::fs::write(&path, content)).map_err(io_error("write", &path))?;
+        std::fs::create_dir_all(parent)
+            .and_then(|()| std::fs::write(&path, content))
+            .map_err(io_error("write", &path))?;
     }
     std::env::set_current_dir(dir.path()).map_err(io_error("work in", dir.path()))?;
-    output::note("Three teammates build and test a small notification library. They are shell scripts, not models.");
+    output::note(
+        "Three teammates build and test a small notification library. They are shell scripts, not models.",
+    );
     let detach = args.display.detach;
-    let args = run::Args { file: paneteam_config::TEAM_FILE.into(), goal: None, display: args.display };
+    let args =
+        run::Args { file: paneteam_config::TEAM_FILE.into(), goal: None, display: args.display };
     let (preparation, ops) = run::prepare(global, args)?;
     let outcome = preparation.launch(global, &ops);
     if detach || outcome.is_err() {
         output::note(format!("The demo's files are in {}.", dir.keep().display()));
         return outcome;
     }
-    output::note("Next, a team of real agents: `paneteam claude`, `paneteam codex` or `paneteam opencode`.");
+    output::note(
+        "Next, a team of real agents: `paneteam claude`, `paneteam codex` or `paneteam opencode`.",
+    );
     ops.store.remove()
 }

@@ -27,7 +27,12 @@ pub fn run(global: &Global, args: Args) -> Result<()> {
         let line = |message: &Rc<Message>| match global.json {
             true => format!("{}\n", super::send::json(message)),
             // Indented, a message's own lines cannot pass for another's heading.
-            false => format!("[{}] {}: {}\n", message.id, message.from, text::printable(message.text.trim_end()).replace('\n', "\n    ")),
+            false => format!(
+                "[{}] {}: {}\n",
+                message.id,
+                message.from,
+                text::printable(message.text.trim_end()).replace('\n', "\n    ")
+            ),
         };
         output::write(&messages.iter().map(line).collect::<String>()).map_err(output::cannot_print)
     };

@@ -15,7 +15,9 @@ pub struct Args {
 pub fn run(global: &Global, Args { name, patience }: Args) -> Result<()> {
     let ops = global.connect()?;
     ops.require_running()?;
-    let was_busy = ops.apply(|team, actor| team.member(&name).and_then(|_| team.interrupt(actor, &name, Interrupt::Pause)))?;
+    let was_busy = ops.apply(|team, actor| {
+        team.member(&name).and_then(|_| team.interrupt(actor, &name, Interrupt::Pause))
+    })?;
     if !was_busy {
         crate::output::warn(format!("{name} has no turn to interrupt"));
     }

@@ -21,10 +21,18 @@ pub fn run(global: &Global, args: Args) -> Result<()> {
     let ops = global.connect()?;
     let layout = &ops.store.layout;
     let lead = || {
-        let roster = ops.apply(|team, actor| team.require_person(actor, "start a team").and_then(|()| team.roster()))?;
+        let roster = ops.apply(|team, actor| {
+            team.require_person(actor, "start a team").and_then(|()| team.roster())
+        })?;
         let config = launch::load_config(&layout.home, &roster.project, None)?;
-        launch::lead_here(&ops, if args.headless { Place::Headless } else { Place::PrivateTmux }, config)
+        launch::lead_here(
+            &ops,
+            if args.headless { Place::Headless } else { Place::PrivateTmux },
+            config,
+        )
     };
     // Nobody sees this process's stderr, so the command that started it reads the file.
-    lead().inspect_err(|error| drop(std::fs::write(layout.lead_log(), format!("{error}\n{}\n", error.hint))))
+    lead().inspect_err(|error| {
+        drop(std::fs::write(layout.lead_log(), format!("{error}\n{}\n", error.hint)))
+    })
 }

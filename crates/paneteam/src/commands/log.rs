@@ -55,5 +55,7 @@ pub fn run(global: &Global, args: Args) -> Result<()> {
         }
         Ok(over.then_some(()))
     };
-    ops.store.wait_for(&Topic::Team, args.patience.timeout, look)?.ok_or_else(|| paneteam_ops::timed_out("the team to stop"))
+    ops.store
+        .wait_for(&Topic::Team, args.patience.timeout, look)?
+        .ok_or_else(|| paneteam_ops::timed_out("the team to stop"))
 }

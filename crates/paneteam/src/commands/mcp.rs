@@ -5,8 +5,8 @@ use std::sync::Arc;
 use paneteam_model::{Error, Result};
 use paneteam_ops::Ops;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -45,8 +45,13 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let _in_turn = self.in_turn.lock().await;
         let ops = self.ops.clone();
-        let called = tokio::task::spawn_blocking(move || tools::call(&ops, &call.name, call.arguments.unwrap_or_default()));
-        let result = match called.await.map_err(|error| ErrorData::internal_error(error.to_string(), None))? {
+        let called = tokio::task::spawn_blocking(move || {
+            tools::call(&ops, &call.name, call.arguments.unwrap_or_default())
+        });
+        let result = match called
+            .await
+            .map_err(|error| ErrorData::internal_error(error.to_string(), None))?
+        {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
             Err(error) => CallToolResult::error(vec![ContentBlock::text(tools::refusal(&error))]),
         };
@@ -57,14 +62,24 @@ impl ServerHandler for Server {
 pub fn run(global: &Global) -> Result<()> {
     let ops = global.connect()?;
     let listed = Arc::new(Notify::new());
-    let server = Server { tools: tools::offered(&ops)?, ops, listed: listed.clone(), in_turn: Mutex::new(()) };
+    let server = Server {
+        tools: tools::offered(&ops)?,
+        ops,
+        listed: listed.clone(),
+        in_turn: Mutex::new(()),
+    };
     let serve = async {
         tokio::spawn(paneteam_agents::courier(async move { listed.notified().await }));
         server.serve(rmcp::transport::stdio()).await?.waiting().await?;
         anyhow::Ok(())
     };
-    let failed = |error: anyhow::Error| Error::failed(format!("the MCP session failed: {error}"), "run this from an MCP client");
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| failed(error.into()))?;
+    let failed = |error: anyhow::Error| {
+        Error::failed(format!("the MCP session failed: {error}"), "run this from an MCP client")
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(|error| failed(error.into()))?;
     let served = runtime.block_on(serve);
     runtime.shutdown_background();
     served.map_err(failed)

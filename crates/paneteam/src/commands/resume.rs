@@ -13,12 +13,19 @@ pub struct Args {
 
 pub fn run(global: &Global, mut args: Args) -> Result<()> {
     let ops = global.connect()?;
-    let roster = ops.apply(|team, actor| team.require_person(actor, "resume a team").and_then(|()| team.roster()))?;
+    let roster = ops.apply(|team, actor| {
+        team.require_person(actor, "resume a team").and_then(|()| team.roster())
+    })?;
     if ops.is_running() {
-        return Err(Error::refused(format!("team {} is running", ops.name()), "`paneteam attach` shows it"));
+        return Err(Error::refused(
+            format!("team {} is running", ops.name()),
+            "`paneteam attach` shows it",
+        ));
     }
     // A team that ran unseen stays so. Any other is shown in whatever suits this terminal.
     let display = &mut args.display;
-    display.teammate_mode = display.teammate_mode.or((roster.mode == paneteam_model::Mode::Headless && display.detach).then_some(roster.mode));
+    display.teammate_mode =
+        display.teammate_mode.or((roster.mode == paneteam_model::Mode::Headless && display.detach)
+            .then_some(roster.mode));
     Preparation::new(roster.project.clone(), None, args.display)?.launch(global, &ops)
 }

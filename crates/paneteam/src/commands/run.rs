@@ -51,7 +51,9 @@ pub fn report(global: &Global, ops: &Ops) -> Result<()> {
         let mailbox = team.roster()?.mailbox(&Name::person());
         let mut answers = Vec::new();
         for letter in team.unread(&mailbox)? {
-            answers.extend(team.open(&mailbox, letter)?.filter(|message| message.purpose != Purpose::Notice));
+            answers.extend(
+                team.open(&mailbox, letter)?.filter(|message| message.purpose != Purpose::Notice),
+            );
         }
         Ok((answers, team.desk()?.stuck.clone()))
     })?;
@@ -76,6 +78,8 @@ pub fn report(global: &Global, ops: &Ops) -> Result<()> {
     let (team, why) = (ops.name(), stuck.map(|why| format!(": {why}")).unwrap_or_default());
     Err(Error::failed(
         format!("{unfinished} of {} tasks did not complete{why}", tasks.len()),
-        format!("mend the cause, `paneteam task retry ID --team {team}` any that failed, then `paneteam resume --team {team}`"),
+        format!(
+            "mend the cause, `paneteam task retry ID --team {team}` any that failed, then `paneteam resume --team {team}`"
+        ),
     ))
 }

@@ -52,11 +52,17 @@ pub fn run(global: &Global, args: Args) -> Result<()> {
     let (to, text) = match (args.all, args.words.as_slice()) {
         (true, [text]) => (None, text),
         (false, [to, text]) => (Some(to.parse()?), text),
-        _ => return Err(Error::usage("give a reader and a text, or --all and a text", "put the text in quotes")),
+        _ => {
+            return Err(Error::usage(
+                "give a reader and a text, or --all and a text",
+                "put the text in quotes",
+            ));
+        }
     };
     let text = if text == "-" { read_stdin()? } else { text.clone() };
     let Args { summary, interrupt, reply_to, .. } = args;
-    let mail = Outgoing { summary, interrupt, reply_to, ..Outgoing::new(text).waking(!args.no_wake) };
+    let mail =
+        Outgoing { summary, interrupt, reply_to, ..Outgoing::new(text).waking(!args.no_wake) };
     let ops = global.connect()?;
     let sent = match &to {
         Some(to) => vec![ops.send(to, &mail)?],
@@ -64,26 +70,39 @@ pub fn run(global: &Global, args: Args) -> Result<()> {
     };
     for sent in &sent {
         if let Some(state) = sent.reader.filter(|state| state.is_gone()) {
-            output::warn(format!("{} is {state}; the message is kept until it runs again", sent.message.to));
+            output::warn(format!(
+                "{} is {state}; the message is kept until it runs again",
+                sent.message.to
+            ));
         }
     }
     if args.wait {
         ops.wait_for_receipts(&sent, args.patience.timeout)?;
     }
     let mut messages = sent.iter().map(|sent| json(&sent.message));
-    let printed = if to.is_some() { messages.next().unwrap_or_default() } else { messages.collect() };
+    let printed =
+        if to.is_some() { messages.next().unwrap_or_default() } else { messages.collect() };
     global.show(&printed, || {
         let verb = if args.wait { "delivered to" } else { "queued for" };
-        sent.iter().map(|sent| format!("message {} {verb} {}\n", sent.message.id, sent.message.to)).collect()
+        sent.iter()
+            .map(|sent| format!("message {} {verb} {}\n", sent.message.id, sent.message.to))
+            .collect()
     })
 }
 
 fn read_stdin() -> Result<String> {
     let mut bytes = Vec::new();
     let read = std::io::stdin().take(limits::TEXT_BYTES as u64 + 1).read_to_end(&mut bytes);
-    read.map_err(|error| Error::failed(format!("cannot read standard input: {error}"), "give the text as an argument"))?;
+    read.map_err(|error| {
+        Error::failed(
+            format!("cannot read standard input: {error}"),
+            "give the text as an argument",
+        )
+    })?;
     if bytes.len() > limits::TEXT_BYTES {
         return Err(limits::too_long("message", limits::TEXT_BYTES));
     }
-    String::from_utf8(bytes).map_err(|_| Error::usage("standard input is not UTF-8 text", "convert it, or send its path"))
+    String::from_utf8(bytes).map_err(|_| {
+        Error::usage("standard input is not UTF-8 text", "convert it, or send its path")
+    })
 }

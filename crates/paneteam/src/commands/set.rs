@@ -33,6 +33,8 @@ struct Settings {
 pub fn run(global: &Global, Args { name, settings }: Args) -> Result<()> {
     let Settings { model, effort, permission_mode, delegate } = settings;
     let ops = global.connect()?;
-    ops.apply(|team, actor| team.tune(actor, &name, &Tuning { model, effort, permission_mode, delegate }))?;
+    ops.apply(|team, actor| {
+        team.tune(actor, &name, &Tuning { model, effort, permission_mode, delegate })
+    })?;
     global.show(&ops.member(&name)?, || format!("{name} is set."))
 }

@@ -56,9 +56,38 @@ pub struct Args {
 }
 
 pub fn run(global: &Global, args: Args) -> Result<()> {
-    let Args { name, agent, role, prompt, instructions, model, effort, permission_mode, cwd, worktree, plan, no_auto_claim, patience, args } = args;
+    let Args {
+        name,
+        agent,
+        role,
+        prompt,
+        instructions,
+        model,
+        effort,
+        permission_mode,
+        cwd,
+        worktree,
+        plan,
+        no_auto_claim,
+        patience,
+        args,
+    } = args;
     let auto_claim = !no_auto_claim;
-    let spec = MemberSpec { name: name.clone(), agent, role, prompt, instructions, model, effort, permission_mode, cwd, worktree, plan, auto_claim, args };
+    let spec = MemberSpec {
+        name: name.clone(),
+        agent,
+        role,
+        prompt,
+        instructions,
+        model,
+        effort,
+        permission_mode,
+        cwd,
+        worktree,
+        plan,
+        auto_claim,
+        args,
+    };
     let ops = global.connect()?;
     ops.spawn(&[spec])?;
     show_started(global, &ops, name, patience)
@@ -70,7 +99,10 @@ pub fn show_started(global: &Global, ops: &Ops, name: Name, patience: Patience) 
     let member = ops.member(&name)?;
     if member.state == State::Dead {
         let why = member.detail.as_deref().unwrap_or("its host has gone");
-        return Err(Error::failed(format!("{name} is dead: {why}"), "mend the cause, then spawn it again"));
+        return Err(Error::failed(
+            format!("{name} is dead: {why}"),
+            "mend the cause, then spawn it again",
+        ));
     }
     global.show(&member, || super::status::member_line(&member))
 }

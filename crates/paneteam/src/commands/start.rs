@@ -37,8 +37,13 @@ pub fn run(global: &Global, args: Args) -> Result<()> {
     let Args { agent, prompt, model, effort, permission_mode, delegate, display, args } = args;
     let preparation = Preparation::new(launch::current_dir()?, None, display)?;
     let person_leads = agent.as_ref().is_some_and(|agent| agent.eq_ignore_ascii_case("none"));
-    if person_leads && (prompt.is_some() || model.is_some() || effort.is_some() || delegate || !args.is_empty()) {
-        return Err(Error::usage("with `--agent none` there is no lead agent to give that to", "leave one of the two out"));
+    if person_leads
+        && (prompt.is_some() || model.is_some() || effort.is_some() || delegate || !args.is_empty())
+    {
+        return Err(Error::usage(
+            "with `--agent none` there is no lead agent to give that to",
+            "leave one of the two out",
+        ));
     }
     let lead = MemberSpec { agent, prompt, model, effort, args, ..MemberSpec::new(Name::lead()) };
     let mut founding = Founding { delegate, ..preparation.founding(global)? };

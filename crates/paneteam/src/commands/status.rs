@@ -19,7 +19,11 @@ pub fn member_line(member: &MemberView) -> String {
 
 pub fn show(global: &Global, status: &Status) -> Result<()> {
     global.show(status, || {
-        let running = if status.running { format!("running ({})", status.mode) } else { "not running".into() };
+        let running = if status.running {
+            format!("running ({})", status.mode)
+        } else {
+            "not running".into()
+        };
         let mut report = format!("Team {} is {running}.\n", status.team);
         let rows = status.members.iter().map(|member| {
             [
@@ -33,7 +37,11 @@ pub fn show(global: &Global, status: &Status) -> Result<()> {
             ]
         });
         if !status.members.is_empty() {
-            let _ = writeln!(report, "\n{}\n", table(["MEMBER", "AGENT", "STATE", "FOR", "TASK", "UNREAD", ""], rows));
+            let _ = writeln!(
+                report,
+                "\n{}\n",
+                table(["MEMBER", "AGENT", "STATE", "FOR", "TASK", "UNREAD", ""], rows)
+            );
         }
         let tasks = status.tasks;
         let _ = writeln!(
@@ -41,7 +49,9 @@ pub fn show(global: &Global, status: &Status) -> Result<()> {
             "Tasks: {} completed, {} in progress, {} pending, {} failed.",
             tasks.completed, tasks.in_progress, tasks.pending, tasks.failed
         );
-        for (count, what, command) in [(status.approvals, "Approvals", "approvals"), (status.unread, "Unread mail", "inbox")] {
+        for (count, what, command) in
+            [(status.approvals, "Approvals", "approvals"), (status.unread, "Unread mail", "inbox")]
+        {
             if count > 0 {
                 let _ = writeln!(report, "{what} for you: {count}. See `paneteam {command}`.");
             }

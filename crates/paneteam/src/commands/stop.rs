@@ -30,11 +30,15 @@ pub fn run(global: &Global, Args { name, force, patience }: Args) -> Result<()> 
         if !global.json {
             output::note(format!("{name} is busy, and has been asked to stop."));
         }
-        let forcing = |error| Error { hint: format!("`paneteam stop {name} --force` does not ask"), ..error };
+        let forcing =
+            |error| Error { hint: format!("`paneteam stop {name} --force` does not ask"), ..error };
         stopping = ops.wait_for_stop(&name, true, patience.timeout).map_err(forcing)?;
     }
     if let Stopping::Declined(reason) = stopping {
-        return Err(Error::refused(format!("{name} declined to stop: {reason}"), "let it finish, or use --force"));
+        return Err(Error::refused(
+            format!("{name} declined to stop: {reason}"),
+            "let it finish, or use --force",
+        ));
     }
     global.show(&ops.member(&name)?, || format!("{name} has stopped."))
 }

@@ -16,11 +16,17 @@ pub fn run(global: &Global, patience: Patience) -> Result<()> {
             return ops.status_in(team).map(Some);
         }
         if let Some(why) = outlook.stuck {
-            return Err(Error::failed(format!("the team is stuck: {why}"), "`paneteam task list` shows the board"));
+            return Err(Error::failed(
+                format!("the team is stuck: {why}"),
+                "`paneteam task list` shows the board",
+            ));
         }
         if !ops.is_running() || team.roster()?.phase == Phase::Stopped {
             let why = team.desk()?.stuck.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
-            return Err(Error::failed(format!("the team stopped with work left{why}"), "`paneteam resume` starts it again"));
+            return Err(Error::failed(
+                format!("the team stopped with work left{why}"),
+                "`paneteam resume` starts it again",
+            ));
         }
         let (done, all) = (board.completed.len(), board.all().len());
         if shows_progress && shown.replace(done * 20 / all.max(1)) != shown {

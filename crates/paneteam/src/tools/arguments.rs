@@ -10,8 +10,12 @@ use serde_json::{Map, Value};
 /// A null counts as an argument left out, since some models write every one.
 pub fn parse<T: DeserializeOwned>(mut arguments: Map<String, Value>) -> Result<T> {
     arguments.retain(|_, value| !value.is_null());
-    serde_json::from_value(arguments.into())
-        .map_err(|error| Error::usage(format!("the arguments are wrong: {error}"), "call it again as its schema says"))
+    serde_json::from_value(arguments.into()).map_err(|error| {
+        Error::usage(
+            format!("the arguments are wrong: {error}"),
+            "call it again as its schema says",
+        )
+    })
 }
 
 /// An id or a key, written as a string or as a number.

@@ -37,10 +37,34 @@ struct NewTask {
 }
 
 fn draft(fields: Map<String, Value>) -> Result<TaskDraft> {
-    let NewTask { subject, description, key, blocked_by, owner, role, files, run, verify, active_form, metadata } = parse(fields)?;
+    let NewTask {
+        subject,
+        description,
+        key,
+        blocked_by,
+        owner,
+        role,
+        files,
+        run,
+        verify,
+        active_form,
+        metadata,
+    } = parse(fields)?;
     let key = key.map(|key| key.text()).filter(|key| !key.is_empty());
     let (blocked_by, owner) = (blocked_by.iter().map(Id::text).collect(), name_or_nobody(&owner)?);
-    Ok(TaskDraft { subject, description, key, blocked_by, owner, role, files, run, verify, active_form, metadata })
+    Ok(TaskDraft {
+        subject,
+        description,
+        key,
+        blocked_by,
+        owner,
+        role,
+        files,
+        run,
+        verify,
+        active_form,
+        metadata,
+    })
 }
 
 pub fn create(ops: &Ops, arguments: Map<String, Value>) -> Result<String> {
@@ -58,7 +82,9 @@ pub fn create(ops: &Ops, arguments: Map<String, Value>) -> Result<String> {
     if ops.apply(|team, actor| Ok(team.board()?.held.contains_key(actor)))? {
         reply.push_str(" They are handed out when your turn ends.");
     }
-    if ops.apply(|team, actor| Ok(team.desk()?.waiting().any(|approval| approval.member == *actor)))? {
+    if ops
+        .apply(|team, actor| Ok(team.desk()?.waiting().any(|approval| approval.member == *actor)))?
+    {
         reply.push_str(" A task with a command waits until the person approves it: tell them (`paneteam approvals`).");
     }
     Ok(prose::inert(&reply))
@@ -88,11 +114,16 @@ pub struct Update {
 pub fn update(ops: &Ops, call: Update) -> Result<String> {
     let id: TaskId = call.task_id.parse()?;
     if call.status.as_deref() == Some("deleted") {
-        return ops.apply(|team, actor| team.delete_task(actor, id)).map(|_| format!("Task {id} is deleted."));
+        return ops
+            .apply(|team, actor| team.delete_task(actor, id))
+            .map(|_| format!("Task {id} is deleted."));
     }
     let status: Option<TaskStatus> = call.status.map(|status| status.parse()).transpose()?;
     if call.result.is_some() && status.is_none() {
-        return Err(Error::usage("a result needs a status", "call again with status completed or failed"));
+        return Err(Error::usage(
+            "a result needs a status",
+            "call again with status completed or failed",
+        ));
     }
     let ids = |ids: &[Id]| ids.iter().map(Id::parse).collect::<Result<_>>();
     let edit = TaskEdit {
@@ -108,7 +139,9 @@ pub fn update(ops: &Ops, call: Update) -> Result<String> {
     let reply = ops.apply(|team, actor| {
         match (status, team.task(id)?.status) {
             (Some(TaskStatus::Pending), TaskStatus::Failed) => drop(team.retry(actor, id)?),
-            (Some(TaskStatus::Pending), now) if now != TaskStatus::Pending => drop(team.release(actor, id)?),
+            (Some(TaskStatus::Pending), now) if now != TaskStatus::Pending => {
+                drop(team.release(actor, id)?)
+            }
             _ => {}
         }
         if edit != TaskEdit::default() {
@@ -119,21 +152,35 @@ pub fn update(ops: &Ops, call: Update) -> Result<String> {
             let paths: Vec<_> = call.release_files.iter().map(|path| cwd.join(path)).collect();
             team.release_files(actor, Some(&paths))?;
         }
-        let assigns = edit.owner.as_ref().is_some_and(|owner| owner.as_ref().is_some_and(|owner| owner != actor));
-        if status == Some(TaskStatus::InProgress) && !assigns && team.board()?.task_of(actor) != Some(id) {
+        let assigns = edit
+            .owner
+            .as_ref()
+            .is_some_and(|owner| owner.as_ref().is_some_and(|owner| owner != actor));
+        if status == Some(TaskStatus::InProgress)
+            && !assigns
+            && team.board()?.task_of(actor) != Some(id)
+        {
             let task = team.claim(actor, Some(id))?;
             return prose::assignment(team, &task);
         }
         let task = team.task(id)?;
-        Ok(prose::inert(&prose::task_line(&task, &team.board()?.open_blockers(&task).collect::<Vec<_>>())))
+        Ok(prose::inert(&prose::task_line(
+            &task,
+            &team.board()?.open_blockers(&task).collect::<Vec<_>>(),
+        )))
     })?;
     let Completion { task, next } = match status {
         Some(TaskStatus::Completed) => ops.complete(id, call.result.as_deref(), true)?,
         Some(TaskStatus::Failed) => ops.fail(id, call.result.as_deref(), true)?,
         _ => return Ok(reply),
     };
-    let next = next.map(|next| ops.store.transact(|team| prose::assignment(team, &next))).transpose()?;
-    Ok(format!("Task {id} is {}.\n{}", task.status, next.as_deref().unwrap_or("No other task is ready for you.")))
+    let next =
+        next.map(|next| ops.store.transact(|team| prose::assignment(team, &next))).transpose()?;
+    Ok(format!(
+        "Task {id} is {}.\n{}",
+        task.status,
+        next.as_deref().unwrap_or("No other task is ready for you.")
+    ))
 }
 
 #[derive(Default, Deserialize)]
@@ -145,15 +192,23 @@ pub struct List {
 }
 
 pub fn list(ops: &Ops, call: List) -> Result<String> {
-    let status: Option<TaskStatus> = Some(call.status).filter(|status| !status.is_empty()).map(|status| status.parse()).transpose()?;
+    let status: Option<TaskStatus> = Some(call.status)
+        .filter(|status| !status.is_empty())
+        .map(|status| status.parse())
+        .transpose()?;
     let owner: Option<Name> = name_or_nobody(&call.owner)?;
-    let after: Option<TaskId> = call.after.filter(|id| !id.text().is_empty()).map(|id| id.parse()).transpose()?;
+    let after: Option<TaskId> =
+        call.after.filter(|id| !id.text().is_empty()).map(|id| id.parse()).transpose()?;
     ops.store.transact(|team| {
         let board = team.board()?;
         let ids = status.map_or_else(|| board.all(), |status| board.with_status(status));
         let (mut lines, mut last) = (Vec::new(), None);
         for id in ids.iter().filter(|id| Some(*id) > after) {
-            let Some(task) = team.find_task(id)?.filter(|task| owner.is_none() || task.owner == owner) else { continue };
+            let Some(task) =
+                team.find_task(id)?.filter(|task| owner.is_none() || task.owner == owner)
+            else {
+                continue;
+            };
             if let Some(last) = last.filter(|_| lines.len() == PAGE) {
                 lines.push(format!("There are more: call again with after {last}."));
                 break;
@@ -161,7 +216,11 @@ pub fn list(ops: &Ops, call: List) -> Result<String> {
             lines.push(prose::task_line(&task, &board.open_blockers(&task).collect::<Vec<_>>()));
             last = Some(id);
         }
-        Ok(if lines.is_empty() { "There are no such tasks.".into() } else { prose::inert(&lines.join("\n")) })
+        Ok(if lines.is_empty() {
+            "There are no such tasks.".into()
+        } else {
+            prose::inert(&lines.join("\n"))
+        })
     })
 }
 

@@ -38,10 +38,18 @@ pub fn send(ops: &Ops, call: Send) -> Result<String> {
     let mail = Outgoing {
         summary: call.summary.filter(|summary| !summary.is_empty()),
         expect_reply: call.expect_reply,
-        reply_to: call.reply_to.filter(|id| !id.text().is_empty()).map(|id| id.parse()).transpose()?,
+        reply_to: call
+            .reply_to
+            .filter(|id| !id.text().is_empty())
+            .map(|id| id.parse())
+            .transpose()?,
         ..Outgoing::new(text).waking(call.wake.unwrap_or(true))
     };
-    let sent = if call.to == "*" { ops.broadcast(&mail)? } else { vec![ops.send(&call.to.parse()?, &mail)?] };
+    let sent = if call.to == "*" {
+        ops.broadcast(&mail)?
+    } else {
+        vec![ops.send(&call.to.parse()?, &mail)?]
+    };
     let lines: Vec<_> = sent.iter().map(outcome).collect();
     Ok(if lines.is_empty() { "There is nobody else in the team.".into() } else { lines.join("\n") })
 }
@@ -51,7 +59,9 @@ fn outcome(Sent { message, reader }: &Sent) -> String {
         None => "for the person".into(),
         Some(state) if state.is_gone() => format!("but it is gone ({state}); the mail is kept"),
         Some(_) if !message.wake => "and waits for its next turn".into(),
-        Some(State::Idle | State::Waiting | State::Failed) => "which is idle and reads it now".into(),
+        Some(State::Idle | State::Waiting | State::Failed) => {
+            "which is idle and reads it now".into()
+        }
         Some(State::Working) => "which is busy and reads it after its current tool call".into(),
         Some(state) => format!("which is {state} and reads it after that"),
     };
@@ -60,7 +70,9 @@ fn outcome(Sent { message, reader }: &Sent) -> String {
 
 fn protocol(ops: &Ops, to: &str, fields: Map<String, Value>) -> Result<String> {
     match fields.get("type").and_then(Value::as_str) {
-        Some("shutdown_request") => members::stop(ops, members::Stop { names: vec![to.parse()?], force: false }),
+        Some("shutdown_request") => {
+            members::stop(ops, members::Stop { names: vec![to.parse()?], force: false })
+        }
         Some("shutdown_response") => members::answer_shutdown(ops, parse(fields)?),
         Some("plan_approval_response") => members::review_plan(ops, parse(fields)?),
         _ => Err(Error::usage("message must be text", "send it again as a string")),

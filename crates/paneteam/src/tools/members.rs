@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use paneteam_model::{Answer, Error, ErrorKind, MemberSpec, Name, PermissionMode, Result, State, prose, text};
+use paneteam_model::{
+    Answer, Error, ErrorKind, MemberSpec, Name, PermissionMode, Result, State, prose, text,
+};
 use paneteam_ops::{Ops, Stopping};
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -52,9 +54,37 @@ struct Teammate {
 
 fn spec(mut fields: Map<String, Value>) -> Result<MemberSpec> {
     fields.retain(|_, value| value != "");
-    let Teammate { name, prompt, instructions, role, agent, model, effort, permission_mode, cwd, worktree, plan, auto_claim, args } = parse(fields)?;
+    let Teammate {
+        name,
+        prompt,
+        instructions,
+        role,
+        agent,
+        model,
+        effort,
+        permission_mode,
+        cwd,
+        worktree,
+        plan,
+        auto_claim,
+        args,
+    } = parse(fields)?;
     let auto_claim = auto_claim.unwrap_or(true);
-    Ok(MemberSpec { name, agent, role, prompt, instructions, model, effort, permission_mode, cwd, worktree, plan, auto_claim, args })
+    Ok(MemberSpec {
+        name,
+        agent,
+        role,
+        prompt,
+        instructions,
+        model,
+        effort,
+        permission_mode,
+        cwd,
+        worktree,
+        plan,
+        auto_claim,
+        args,
+    })
 }
 
 pub fn spawn(ops: &Ops, call: Spawn) -> Result<String> {
@@ -62,11 +92,15 @@ pub fn spawn(ops: &Ops, call: Spawn) -> Result<String> {
     ops.spawn(&specs)?;
     let names: Vec<_> = specs.into_iter().map(|spec| spec.name).collect();
     // One that is slow is reported as starting.
-    ops.wait_for_start(&names, PATIENCE).or_else(|error| if error.kind == ErrorKind::TimedOut { Ok(()) } else { Err(error) })?;
+    ops.wait_for_start(&names, PATIENCE)
+        .or_else(|error| if error.kind == ErrorKind::TimedOut { Ok(()) } else { Err(error) })?;
     let members = names.iter().map(|name| ops.member(name)).collect::<Result<Vec<_>>>()?;
     let report = members.iter().map(member_line).collect::<Vec<_>>().join("\n");
     if members.iter().any(|member| member.state == State::Dead) {
-        return Err(Error::failed(report, "any others have started; mend the cause and spawn the dead ones again"));
+        return Err(Error::failed(
+            report,
+            "any others have started; mend the cause and spawn the dead ones again",
+        ));
     }
     Ok(prose::inert(&report))
 }
@@ -81,18 +115,28 @@ pub struct Stop {
 pub fn stop(ops: &Ops, Stop { mut names, force }: Stop) -> Result<String> {
     if names.is_empty() {
         let roster = ops.store.transact(|team| team.roster())?;
-        names = roster.teammates().filter(|member| member.wanted).map(|member| member.name.clone()).collect();
+        names = roster
+            .teammates()
+            .filter(|member| member.wanted)
+            .map(|member| member.name.clone())
+            .collect();
     }
     ops.request_stop(&names, force)?;
     let line = |name: &Name| {
         Ok(match ops.wait_for_stop(name, false, PATIENCE)? {
             Stopping::Gone => format!("{name} has stopped."),
-            Stopping::Asked => format!("{name} is busy and has been asked. You are told if it declines."),
+            Stopping::Asked => {
+                format!("{name} is busy and has been asked. You are told if it declines.")
+            }
             Stopping::Declined(reason) => format!("{name} declined: {reason}"),
         })
     };
     let lines = names.iter().map(line).collect::<Result<Vec<_>>>()?;
-    Ok(if lines.is_empty() { "No teammate is running.".into() } else { prose::inert(&lines.join("\n")) })
+    Ok(if lines.is_empty() {
+        "No teammate is running.".into()
+    } else {
+        prose::inert(&lines.join("\n"))
+    })
 }
 
 #[derive(Deserialize)]
@@ -103,7 +147,12 @@ pub struct ShutdownAnswer {
 
 pub fn answer_shutdown(ops: &Ops, call: ShutdownAnswer) -> Result<String> {
     ops.apply(|team, name| team.answer_shutdown(name, call.approve, call.reason.as_deref()))?;
-    Ok(if call.approve { "You are being shut down." } else { "Your reason has been passed on. Go on with your work." }.into())
+    Ok(if call.approve {
+        "You are being shut down."
+    } else {
+        "Your reason has been passed on. Go on with your work."
+    }
+    .into())
 }
 
 #[derive(Deserialize)]
@@ -126,7 +175,8 @@ pub struct Review {
 }
 
 pub fn review_plan(ops: &Ops, call: Review) -> Result<String> {
-    let answer = Answer { approve: call.approve, text: call.feedback.filter(|text| !text.is_empty()) };
+    let answer =
+        Answer { approve: call.approve, text: call.feedback.filter(|text| !text.is_empty()) };
     let plan = ops.apply(|team, actor| team.answer(actor, call.plan_id.parse()?, &answer))?;
     Ok(format!("{}'s plan is {}.", plan.member, if call.approve { "approved" } else { "rejected" }))
 }

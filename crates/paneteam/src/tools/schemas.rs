@@ -12,7 +12,12 @@ fn object(properties: Value, required: &[&str]) -> Value {
     }
 }
 
-fn tool(name: &'static str, description: &'static str, properties: Value, required: &[&str]) -> Tool {
+fn tool(
+    name: &'static str,
+    description: &'static str,
+    properties: Value,
+    required: &[&str],
+) -> Tool {
     Tool::new(name, description, rmcp::model::object(object(properties, required)))
 }
 
@@ -55,7 +60,12 @@ pub fn offered(ops: &Ops) -> Result<Vec<Tool>> {
             }),
             &["taskId"],
         ),
-        looks(tool("TaskList", "List tasks.", json!({ "status": text, "owner": text, "after": text }), &[])),
+        looks(tool(
+            "TaskList",
+            "List tasks.",
+            json!({ "status": text, "owner": text, "after": text }),
+            &[],
+        )),
         looks(tool("TaskGet", "Show a task in full.", json!({ "taskId": text }), &["taskId"])),
         looks(tool("ListAgents", "List the members and their states.", json!({}), &[])),
     ];
@@ -63,7 +73,12 @@ pub fn offered(ops: &Ops) -> Result<Vec<Tool>> {
         let answer = json!({ "approve": flag, "reason": text });
         tools.push(tool("AnswerShutdown", "Answer a request to shut down.", answer, &["approve"]));
         if ops.apply(|team, name| team.member(name))?.plans {
-            tools.push(tool("SubmitPlan", "Submit your plan for approval.", json!({ "plan": text }), &["plan"]));
+            tools.push(tool(
+                "SubmitPlan",
+                "Submit your plan for approval.",
+                json!({ "plan": text }),
+                &["plan"],
+            ));
         }
         return Ok(tools);
     }

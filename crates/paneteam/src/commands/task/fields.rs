@@ -40,13 +40,37 @@ impl Fields {
         let (owner, blocked_by) = (self.owner()?, self.blockers().cloned().collect());
         let Self { description, role, files, run, verify, .. } = self;
         let files = files.unwrap_or_default();
-        Ok(TaskDraft { subject, description, blocked_by, owner, role, files, run, verify, ..TaskDraft::default() })
+        Ok(TaskDraft {
+            subject,
+            description,
+            blocked_by,
+            owner,
+            role,
+            files,
+            run,
+            verify,
+            ..TaskDraft::default()
+        })
     }
 
     pub fn edit(self, subject: Option<String>) -> Result<TaskEdit> {
         let owner = self.owner.as_ref().map(|_| self.owner()).transpose()?;
-        let blocked_by = self.blocked_by.as_ref().map(|_| self.blockers().map(|id| id.parse()).collect()).transpose()?;
+        let blocked_by = self
+            .blocked_by
+            .as_ref()
+            .map(|_| self.blockers().map(|id| id.parse()).collect())
+            .transpose()?;
         let Self { description, role, files, run, verify, .. } = self;
-        Ok(TaskEdit { subject, description, owner, role, files, run, verify, blocked_by, ..TaskEdit::default() })
+        Ok(TaskEdit {
+            subject,
+            description,
+            owner,
+            role,
+            files,
+            run,
+            verify,
+            blocked_by,
+            ..TaskEdit::default()
+        })
     }
 }

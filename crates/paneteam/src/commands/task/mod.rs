@@ -78,11 +78,17 @@ pub fn run(global: &Global, command: Command) -> Result<()> {
             let tasks = ops.tasks(status)?;
             return global.show(&tasks, || show::list(&tasks));
         }
-        Command::Add { subject, fields } => ops.add_tasks(&[fields.draft(subject)?], false)?.remove(0),
+        Command::Add { subject, fields } => {
+            ops.add_tasks(&[fields.draft(subject)?], false)?.remove(0)
+        }
         Command::Show { id } => ops.with_task(|team, _| team.task(id.parse()?))?,
         Command::Claim { id, wait, patience } => {
             let id = id.map(|id| id.parse()).transpose()?;
-            if wait { ops.claim_when_ready(id, patience.timeout) } else { ops.with_task(|team, actor| team.claim(actor, id)) }?
+            if wait {
+                ops.claim_when_ready(id, patience.timeout)
+            } else {
+                ops.with_task(|team, actor| team.claim(actor, id))
+            }?
         }
         Command::Done { id, result } => ops.complete(id.parse()?, result.as_deref(), false)?.task,
         Command::Fail { id, result } => ops.fail(id.parse()?, result.as_deref(), false)?.task,
@@ -92,7 +98,9 @@ pub fn run(global: &Global, command: Command) -> Result<()> {
             let edit = fields.edit(subject)?;
             ops.with_task(|team, actor| team.edit_task(actor, id.parse()?, &edit))?
         }
-        Command::Delete { id } => ops.with_task(|team, actor| team.delete_task(actor, id.parse()?))?,
+        Command::Delete { id } => {
+            ops.with_task(|team, actor| team.delete_task(actor, id.parse()?))?
+        }
     };
     global.show(&task, || match (deletes, in_full) {
         (true, _) => format!("#{} is deleted", task.id),

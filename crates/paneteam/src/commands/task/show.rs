@@ -21,7 +21,9 @@ pub fn in_full(task: &TaskView) -> String {
         ("Description", task.description.clone()),
         ("Result", task.result.clone()),
     ];
-    let lines = facts.into_iter().filter_map(|(label, fact)| Some(format!("\n{label}: {}", fact.filter(|fact| !fact.is_empty())?)));
+    let lines = facts.into_iter().filter_map(|(label, fact)| {
+        Some(format!("\n{label}: {}", fact.filter(|fact| !fact.is_empty())?))
+    });
     heading(task) + &lines.collect::<String>()
 }
 
@@ -32,7 +34,13 @@ pub fn list(tasks: &[TaskView]) -> String {
     let rows = tasks.iter().map(|task| {
         let status = if task.ready { "ready" } else { task.status.as_str() };
         let waits_on = text::clip(&text::list(&task.waits_on), 24).into_owned();
-        [task.id.to_string(), status.into(), or_dash(task.owner.as_ref()), waits_on, text::headline(&task.subject, 100)]
+        [
+            task.id.to_string(),
+            status.into(),
+            or_dash(task.owner.as_ref()),
+            waits_on,
+            text::headline(&task.subject, 100),
+        ]
     });
     table(["ID", "STATUS", "OWNER", "WAITS ON", "SUBJECT"], rows)
 }
