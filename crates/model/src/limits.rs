@@ -18,6 +18,8 @@ pub const INLINE_BYTES: usize = 16 << 10;
 pub const RESUMES: u32 = 2;
 /// Owners a task may lose to crashes before it fails.
 pub const LOST_OWNERS: u32 = 2;
+/// Refusals in a row after which a gate is a matter for the lead.
+pub const REFUSALS: u32 = 3;
 /// Turns in a row that an agent may spend only on other agents' mail before that mail is held.
 pub const CHATTER: u32 = 12;
 

@@ -1,8 +1,11 @@
 //! The rules, tested with no process and no file: a team in memory, and the test in place of its hosts.
 
+mod commands;
 mod dispatch;
 mod finishing;
+mod gates;
 mod graph;
+mod holds;
 mod leaving;
 mod machine;
 mod mail;

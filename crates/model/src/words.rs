@@ -209,6 +209,10 @@ words! {
         Stuck = "stuck",
         ApprovalAsked = "approval_asked",
         ApprovalClosed = "approval_closed",
+        /// A gate refused something, or could not run.
+        Gate = "gate",
+        /// A member met a file that another holds.
+        Conflict = "conflict",
         Usage = "usage",
         Budget = "budget",
         Damaged = "damaged",

@@ -90,4 +90,6 @@ pub struct Hold {
     pub holder: Name,
     /// Members whose edit was refused, to be told when the file is free.
     pub waiters: BTreeSet<Name>,
+    /// When its holder last began something that could change it.
+    pub touched: Timestamp,
 }

@@ -138,6 +138,9 @@ pub struct Member {
     /// It is read-only until a plan of its is approved.
     #[serde(default, skip_serializing_if = "is_default")]
     pub needs_plan: bool,
+    /// It was spawned in plan mode, so its permission mode is settled when its plan is approved.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub awaits_mode: bool,
     /// Arguments for the agent; for a `command` member, the whole command line.
     #[serde(default, skip_serializing_if = "is_default")]
     pub args: Vec<String>,

@@ -48,6 +48,9 @@ pub struct Task {
     pub begun_by: Option<Name>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub lost_owners: u32,
+    /// How often its gates have refused its present owner.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub refusals: u32,
     #[serde(default, skip_serializing_if = "is_default")]
     pub usage: Usage,
 }
@@ -75,6 +78,7 @@ impl Task {
             unapproved: false,
             begun_by: None,
             lost_owners: 0,
+            refusals: 0,
             usage: Usage::default(),
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::{
     Answer, Approval, ApprovalId, ApprovalKind, Error, EventKind, Name, Outgoing, Purpose, Result,
-    State, Subject, TaskId, Team, limits, text,
+    State, Subject, Team, limits,
 };
 
 impl Team<'_> {
@@ -62,43 +62,6 @@ impl Team<'_> {
         })
     }
 
-    pub(super) fn withdraw_task_approval(&mut self, id: TaskId) -> Result<()> {
-        self.withdraw_where(|approval| approval.subject == Some(Subject::Task(id)))
-    }
-
-    /// A command on a task runs unasked only if the person wrote it or has approved it.
-    pub(super) fn vet_commands(&mut self, actor: &Name, id: TaskId) -> Result<()> {
-        let task = self.task(id)?;
-        let mut unknown = Vec::new();
-        if !actor.is_person() {
-            for command in task.commands() {
-                if !self.is_allowed(command)? {
-                    unknown.push(format!("`{command}`"));
-                }
-            }
-        }
-        if task.unapproved {
-            self.withdraw_task_approval(id)?;
-        }
-        if task.unapproved || !unknown.is_empty() {
-            self.change_task(id, |task| task.unapproved = !unknown.is_empty())?;
-        }
-        if !unknown.is_empty() {
-            let text = format!(
-                "Run {} for task {id} ({}). Approving a build command also approves the code it builds.",
-                unknown.join(" and "),
-                text::headline(&task.subject, 80)
-            );
-            self.queue_approval(actor, ApprovalKind::Command, text, Some(Subject::Task(id)))?;
-        }
-        Ok(())
-    }
-
-    fn is_allowed(&mut self, command: &String) -> Result<bool> {
-        Ok(self.desk()?.allowed_commands.contains(command)
-            || self.settings()?.allowed_commands.contains(command))
-    }
-
     /// Puts a teammate's plan to the lead and the person. It replaces any earlier one.
     pub fn submit_plan(&mut self, name: &Name, plan: &str) -> Result<ApprovalId> {
         limits::check("plan", plan, 64 << 10)?;
@@ -156,6 +119,7 @@ impl Team<'_> {
         match (&approval.subject, answer.approve) {
             (None, true) => {
                 self.member_mut(asker)?.needs_plan = false;
+                self.grant_mode(asker)?;
                 self.notify(
                     asker,
                     format!("{actor} approved plan {id}{reason}\nYou may now make changes."),
@@ -189,35 +153,5 @@ impl Team<'_> {
             }
         }
         Ok(approval)
-    }
-
-    /// One approval of a command covers every task that carries it.
-    fn allow_commands(&mut self, id: TaskId) -> Result<()> {
-        let commands: Vec<_> = self.task(id)?.commands().cloned().collect();
-        self.desk_mut()?.allowed_commands.extend(commands);
-        let desk = self.desk()?;
-        let others = desk.waiting().filter_map(|approval| match approval.subject {
-            Some(Subject::Task(other)) => Some(other),
-            _ => None,
-        });
-        for id in others.chain([id]) {
-            let task = self.task(id)?;
-            if task
-                .commands()
-                .map(|command| self.is_allowed(command))
-                .any(|allowed| allowed != Ok(true))
-            {
-                continue;
-            }
-            self.withdraw_task_approval(id)?;
-            self.change_task(id, |task| task.unapproved = false)?;
-            self.log_task(EventKind::TaskEdited, &Name::person(), &task);
-            if let Some(owner) =
-                task.owner.as_ref().filter(|_| task.status == crate::TaskStatus::InProgress)
-            {
-                self.notify(owner, format!("The person approved the command of task {id}."), true)?;
-            }
-        }
-        Ok(())
     }
 }

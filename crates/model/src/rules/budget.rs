@@ -24,9 +24,21 @@ impl Team<'_> {
             self.halt(spent, budget)
         } else if crossed(budget / 5 * 4) {
             self.announce_budget(format!("The team has used {spent} of its {budget} tokens."))
+        } else if spent >= budget
+            && self.presence(name)?.turn.as_ref().is_some_and(|turn| !turn.by_person)
+        {
+            // Its turn was just starting when the others were paused.
+            self.pause(name)
         } else {
             Ok(())
         }
+    }
+
+    fn pause(&mut self, name: &Name) -> Result<()> {
+        if self.interrupt(&Name::person(), name, Interrupt::Pause)? {
+            self.desk_mut()?.halted.insert(name.clone());
+        }
+        Ok(())
     }
 
     fn announce_budget(&mut self, notice: String) -> Result<()> {
@@ -36,9 +48,7 @@ impl Team<'_> {
 
     fn halt(&mut self, spent: u64, budget: u64) -> Result<()> {
         for member in &self.roster()?.members {
-            if self.interrupt(&Name::person(), &member.name, Interrupt::Pause)? {
-                self.desk_mut()?.halted.insert(member.name.clone());
-            }
+            self.pause(&member.name)?;
         }
         self.announce_budget(format!(
             "The team is paused: it has used {spent} of its {budget} tokens. `paneteam cost --budget N` lets it go on."

@@ -112,6 +112,7 @@ impl Team<'_> {
         let task = self.change_task(id, |task| {
             (task.status, task.owner, task.held) =
                 (TaskStatus::InProgress, Some(owner.clone()), false);
+            task.refusals = 0;
         })?;
         self.log_task(EventKind::TaskStarted, owner, &task);
         self.touched.insert(owner.clone());
@@ -319,7 +320,7 @@ impl Team<'_> {
             task.begun_by = task.owner.take();
         })?;
         if task.unapproved {
-            self.vet_commands(actor, id)?;
+            self.vet_commands(actor, &[id])?;
         }
         self.log_task(EventKind::TaskReleased, actor, &task);
         self.task(id)
@@ -348,6 +349,7 @@ impl Team<'_> {
             (presence.told, presence.lapses, presence.refusals, presence.chatter) = (None, 0, 0, 0);
             presence.crashes = 0;
             self.release_files(owner, None)?;
+            self.stop_waiting_for_files(owner)?;
         }
         Ok(())
     }

@@ -36,6 +36,26 @@ impl Team<'_> {
         drafts: &[TaskDraft],
         start: bool,
     ) -> Result<Vec<TaskId>> {
+        let ids = self.reserve_ids(drafts.len())?;
+        self.add_reserved(actor, drafts, ids, start)
+    }
+
+    /// Sets ids aside, so that hooks can be told them before the tasks exist.
+    pub fn reserve_ids(&mut self, count: usize) -> Result<Vec<TaskId>> {
+        let board = self.board_mut()?;
+        let first = board.last_id + 1;
+        board.last_id += count as u64;
+        Ok((first..).take(count).map(TaskId).collect())
+    }
+
+    /// [`Self::add_tasks`], with an id from [`Self::reserve_ids`] for each draft.
+    pub fn add_reserved(
+        &mut self,
+        actor: &Name,
+        drafts: &[TaskDraft],
+        ids: Vec<TaskId>,
+        start: bool,
+    ) -> Result<Vec<TaskId>> {
         let board = self.board()?;
         if board.all().len() + drafts.len() > limits::TASKS {
             return Err(Error::refused(
@@ -43,7 +63,6 @@ impl Team<'_> {
                 "delete finished tasks, or start another team",
             ));
         }
-        let ids: Vec<_> = (board.last_id + 1..).take(drafts.len()).map(TaskId).collect();
         drop(board);
         let mut keys = BTreeMap::new();
         for (draft, id) in drafts.iter().zip(&ids) {
@@ -80,8 +99,8 @@ impl Team<'_> {
         self.link(&edges)?;
         // Nothing older waits on a new task, so a cycle would lie wholly among the new ones.
         self.refuse_cycles(&ids, |id| id >= ids[0])?;
+        self.vet_commands(actor, &ids)?;
         for &id in &ids {
-            self.vet_commands(actor, id)?;
             self.change_task(id, |_| {})?;
         }
         if start {
@@ -235,9 +254,7 @@ impl Team<'_> {
         let task = self.change_task(id, |task| apply(edit, task))?;
         check_fields(&task)?;
         self.check_owner(&task)?;
-        if task.commands().ne(before.commands()) {
-            self.vet_commands(actor, id)?;
-        }
+        self.vet_edit(actor, &before, &task)?;
         self.edit_edges(actor, &before, edit)?;
         self.log_task(EventKind::TaskEdited, actor, &task);
         let rewritten =

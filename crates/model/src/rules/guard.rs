@@ -1,89 +1,54 @@
-//! What an agent may touch: nothing before its plan is approved, and no file that another holds.
+//! Judging a tool call before it happens: a read-only member changes nothing, and nobody changes
+//! a file that another holds.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use crate::{Action, Name, Result, Team, shell};
 
-use crate::{Action, Hold, Name, Result, Team, text};
+/// Words in the name of a tool that we do not know, which say that it looks or that it changes.
+const LOOKING: &str = "describe diff docs fetch find get inspect list log lookup output read resolve search show status view";
+const CHANGING: &str = "add apply clear commit create delete edit exec execute insert mark merge move patch post push put \
+                        remove rename replace run save send set update upload write";
+
+fn changes_something(action: &Action) -> bool {
+    match action {
+        Action::Read => false,
+        Action::Edit(_) => true,
+        Action::Shell(line) => !shell::only_looks(line),
+        Action::Other(tool) => {
+            // Both `read_file` and `ReadFile` are two words. An MCP server's name says nothing.
+            let name = tool.rsplit("__").next().unwrap_or(tool);
+            let mut spaced = String::new();
+            for c in name.chars() {
+                spaced.extend(c.is_uppercase().then_some('_').into_iter().chain(c.to_lowercase()));
+            }
+            let has = |verbs: &str| spaced.split(['_', '-']).any(|word| shell::among(word, verbs));
+            !has(LOOKING) || has(CHANGING)
+        }
+    }
+}
 
 impl Team<'_> {
-    /// Judges a tool call before it happens. Returns the reason for refusing it, if there is one.
+    /// Returns the reason for refusing a tool call, if there is one. Paths have no links in them.
     pub fn guard(&mut self, name: &Name, action: &Action) -> Result<Option<String>> {
+        if !changes_something(action) {
+            return Ok(None);
+        }
         let roster = self.roster()?;
-        let member = roster.member(name)?;
-        let changes = match action {
-            Action::Read | Action::Other(_) => false,
-            Action::Shell(line) => !crate::only_looks(line),
-            Action::Edit(_) => true,
+        let restriction = if roster.member(name)?.needs_plan {
+            "You are read-only until your plan is approved. Submit it with SubmitPlan."
+        } else if name.is_lead() && roster.delegate {
+            "You are in delegate mode and change nothing yourself. Give this to a teammate."
+        } else {
+            return match action {
+                Action::Edit(paths) => self.hold(name, paths),
+                _ => self.touch_holds(name).map(|()| None),
+            };
         };
-        if changes {
-            if member.needs_plan {
-                return Ok(Some(
-                    "You are read-only until your plan is approved. Submit it with SubmitPlan."
-                        .into(),
-                ));
-            }
-            if name.is_lead() && roster.delegate {
-                return Ok(Some("You are in delegate mode and change nothing yourself. Give this to a teammate.".into()));
-            }
-        }
-        match action {
-            Action::Edit(paths) if !member.worktree && self.settings()?.file_ownership => {
-                self.hold(name, paths)
-            }
-            _ => Ok(None),
-        }
-    }
-
-    fn hold(&mut self, name: &Name, paths: &[PathBuf]) -> Result<Option<String>> {
-        let holds = self.holds()?;
-        let taken =
-            paths.iter().find(|path| holds.0.get(*path).is_some_and(|hold| hold.holder != *name));
-        if let Some((path, hold)) = taken.and_then(|path| holds.0.get_key_value(path)) {
-            self.holds_mut()?
-                .0
-                .entry(path.clone())
-                .and_modify(|hold| hold.waiters.extend([name.clone()]));
-            return Ok(Some(format!(
-                "{} is editing {}. Do not change it by any other means. Do other work, or end your turn: \
-                 you are told when it is free.",
-                hold.holder,
-                path.display()
-            )));
-        }
-        for path in paths.iter().filter(|path| !holds.0.contains_key(*path)) {
-            self.holds_mut()?
-                .0
-                .insert(path.clone(), Hold { holder: name.clone(), waiters: BTreeSet::new() });
-        }
-        Ok(None)
-    }
-
-    /// Lets go of the named files, or of all, and tells those who wait for them.
-    pub fn release_files(&mut self, name: &Name, only: Option<&[PathBuf]>) -> Result<()> {
-        let holds = self.holds()?;
-        let freed = holds.0.iter().filter(|(path, hold)| {
-            hold.holder == *name && only.is_none_or(|only| only.contains(path))
-        });
-        let freed: Vec<_> = freed.collect();
-        for (path, _) in &freed {
-            self.holds_mut()?.0.remove(*path);
-        }
-        for waiter in freed.iter().flat_map(|(_, hold)| &hold.waiters).collect::<BTreeSet<_>>() {
-            let paths = freed
-                .iter()
-                .filter(|(_, hold)| hold.waiters.contains(waiter))
-                .map(|(path, _)| path.display());
-            if !self.presence_mut(waiter)?.state.is_gone() {
-                self.notify(
-                    waiter,
-                    format!(
-                        "{name} has let go of {}. Read it again before you edit.",
-                        text::list(paths)
-                    ),
-                    true,
-                )?;
-            }
-        }
-        Ok(())
+        Ok(Some(match action {
+            Action::Shell(_) => format!(
+                "{restriction} Commands that plainly only look do run, such as ls, cat, grep, find and git diff, \
+                 with no redirection, variable or substitution."
+            ),
+            _ => restriction.into(),
+        }))
     }
 }

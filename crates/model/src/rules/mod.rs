@@ -3,10 +3,13 @@
 mod approvals;
 mod budget;
 mod claims;
+mod commands;
 mod delivery;
 mod dispatch;
+mod gates;
 mod graph;
 mod guard;
+mod holds;
 mod leaving;
 mod life;
 mod mail;
@@ -17,5 +20,6 @@ mod trouble;
 mod turns;
 
 pub use delivery::{Delivery, Orders, Wants};
+pub use gates::Verdict;
 pub use quiet::Outlook;
 pub use spawn::Tuning;

@@ -207,6 +207,7 @@ impl Team<'_> {
             worktree: spec.worktree || role.is_some_and(|role| role.worktree),
             plans,
             needs_plan: plans,
+            awaits_mode: plans && in_plan_mode,
             args: spec.args.clone(),
         })
     }
@@ -307,10 +308,29 @@ impl Team<'_> {
             Some(PermissionMode::Plan) if !name.is_lead() => {
                 (member.plans, member.needs_plan) = (true, true)
             }
-            mode => member.permission_mode = mode.or(member.permission_mode),
+            Some(mode) => (member.permission_mode, member.awaits_mode) = (Some(mode), false),
+            None => {}
         }
+        self.restart_at_rest(name, tuning.permission_mode.is_some())
+    }
+
+    /// The approval of its plan gives a member that was in plan mode the lead's last other mode.
+    pub(super) fn grant_mode(&mut self, name: &Name) -> Result<()> {
+        let granted = self.presence(&Name::lead())?.working_mode;
+        let member = self.member_mut(name)?;
+        if std::mem::take(&mut member.awaits_mode)
+            && granted.is_some()
+            && granted != member.permission_mode
+        {
+            member.permission_mode = granted;
+            self.restart_at_rest(name, true)?;
+        }
+        Ok(())
+    }
+
+    fn restart_at_rest(&mut self, name: &Name, in_new_mode: bool) -> Result<()> {
         let presence = self.presence_mut(name)?;
-        if tuning.permission_mode.is_some() {
+        if in_new_mode {
             presence.mode = None;
         }
         if presence.pid.is_some() && presence.leaving.is_none() {

@@ -81,3 +81,15 @@ fn a_spawn_that_the_person_starts_by_hand_no_longer_waits_for_approval() {
     world.run(|team| team.restart(&Name::person(), &name("ann"), false));
     assert_eq!(world.run(|team| team.desk()).approvals, []);
 }
+
+#[test]
+fn approval_grants_the_mode_that_the_lead_has_by_then() {
+    let mut world = World::of(&[LEAD]);
+    world.signal(LEAD, Signal::Mode(PermissionMode::Plan));
+    world.spawn(LEAD, &[spec("ann")]);
+    let plan = world.run(|team| team.submit_plan(&name("ann"), "change one file"));
+    world.signal(LEAD, Signal::Mode(PermissionMode::AcceptEdits));
+    review(&mut world, LEAD, plan, true).unwrap();
+    let ann = world.run(|team| team.member(&name("ann")));
+    assert_eq!(ann.permission_mode, Some(PermissionMode::AcceptEdits));
+}
