@@ -134,6 +134,9 @@ enum Command {
     Clean,
     /// Print a completion script for a shell
     Completions(completions::Args),
+    /// Print the command reference, or write man pages
+    #[command(hide = true)]
+    Manual(manual::Args),
     /// Serve the team's tools over MCP
     #[command(hide = true)]
     Mcp,
@@ -184,6 +187,7 @@ impl Cli {
             Command::Attach => attach::run(global),
             Command::Clean => clean::run(global),
             Command::Completions(args) => completions::run(args),
+            Command::Manual(args) => manual::run(args),
             Command::Mcp => mcp::run(global),
             Command::Host(args) => host::run(args),
             Command::Lead(args) => lead::run(global, args),

@@ -28,7 +28,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     match args.man {
-        Some(dir) => clap_mangen::generate_to(Cli::command(), &dir).map_err(io_error("write to", &dir)),
+        Some(dir) => {
+            clap_mangen::generate_to(Cli::command(), &dir).map_err(io_error("write to", &dir))
+        }
         None => crate::output::print(markdown().trim_end()),
     }
 }
@@ -42,7 +44,10 @@ fn markdown() -> String {
 }
 
 fn describe_children(parent: &Command, page: &mut String) {
-    for command in parent.get_subcommands().filter(|command| !command.is_hide_set() && command.get_name() != "help") {
+    for command in parent
+        .get_subcommands()
+        .filter(|command| !command.is_hide_set() && command.get_name() != "help")
+    {
         if command.has_subcommands() {
             describe_children(command, page);
             continue;
@@ -64,6 +69,12 @@ fn describe_children(parent: &Command, page: &mut String) {
 }
 
 fn row(arg: &Arg) -> Option<String> {
-    let help = arg.get_help().filter(|_| !arg.is_global_set() && !arg.is_hide_set() && arg.get_id() != "help")?;
-    Some(format!("| `{}` | {} |\n", arg.to_string().replace('|', "\\|"), help.to_string().replace('|', "\\|")))
+    let help = arg
+        .get_help()
+        .filter(|_| !arg.is_global_set() && !arg.is_hide_set() && arg.get_id() != "help")?;
+    Some(format!(
+        "| `{}` | {} |\n",
+        arg.to_string().replace('|', "\\|"),
+        help.to_string().replace('|', "\\|")
+    ))
 }

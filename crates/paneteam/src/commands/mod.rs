@@ -14,6 +14,7 @@ pub mod inbox;
 pub mod interrupt;
 pub mod lead;
 pub mod log;
+pub mod manual;
 pub mod mcp;
 pub mod peek;
 pub mod restart;
