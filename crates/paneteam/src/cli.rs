@@ -100,6 +100,8 @@ enum Command {
     Task(task::Command),
     /// Show the members and the progress of the board
     Status,
+    /// Show the dashboard: what needs you, members, tasks and mail
+    Watch,
     /// Print what has happened
     Log(log::Args),
     /// Show tokens by member and task, or set the budget
@@ -170,6 +172,7 @@ impl Cli {
             Command::Inbox(args) => inbox::run(global, args),
             Command::Task(command) => task::run(global, command),
             Command::Status => status::run(global),
+            Command::Watch => watch::run(global),
             Command::Log(args) => log::run(global, args),
             Command::Cost(args) => cost::run(global, args),
             Command::Teams => teams::run(global),

@@ -14,6 +14,7 @@ use paneteam_model::{Error, Kind, Mode, Name, Phase, Result, State, Timestamp};
 use paneteam_ops::{Founding, Ops};
 use paneteam_panes::{Builtin, Iterm2, Panes, Place, PrivateServer, Surroundings, Tmux};
 use paneteam_store::{EventReader, Home, io_error};
+use paneteam_tui::{Bindings, Seat};
 
 use crate::cli::{Global, Patience, word};
 use crate::commands::{run, status};
@@ -73,6 +74,9 @@ impl Preparation {
         config.warnings.iter().for_each(output::warn);
         let mode = display.teammate_mode.unwrap_or(config.mode);
         let choice = paneteam_panes::choose(mode, &Surroundings::probe(mode, display.detach))?;
+        if choice.place == Place::InProcess {
+            Bindings::new(&config.keys)?;
+        }
         choice.note.iter().for_each(output::note);
         Ok(Self { home, project, config, place: choice.place, display })
     }
@@ -169,14 +173,14 @@ impl Preparation {
     }
 }
 
-fn has_terminal() -> bool {
+pub fn has_terminal() -> bool {
     stdin().is_terminal() && stdout().is_terminal()
 }
 
 /// Makes this process the team's lead process, until the team ends.
 pub fn lead_here(ops: &Ops, place: Place, config: Config) -> Result<()> {
     let roster = ops.store.transact(|team| team.roster())?;
-    let mut tmux_socket = None;
+    let (mut tmux_socket, mut in_process) = (None, None);
     let panes: Box<dyn Panes> = match place {
         Place::SurroundingTmux | Place::PrivateTmux => {
             let tmux = Tmux::inside(ops.name().as_str())?;
@@ -184,23 +188,36 @@ pub fn lead_here(ops: &Ops, place: Place, config: Config) -> Result<()> {
             Box::new(tmux)
         }
         Place::Iterm2 => Box::new(Iterm2::connect()?),
-        Place::InProcess | Place::Headless => Box::new(Builtin::new(HEADLESS_SIZE)),
+        Place::InProcess => {
+            let builtin = Builtin::new(crossterm::terminal::size().unwrap_or(HEADLESS_SIZE));
+            in_process = Some((builtin.screens(), Bindings::new(&config.keys)?));
+            Box::new(builtin)
+        }
+        Place::Headless => Box::new(Builtin::new(HEADLESS_SIZE)),
     };
-    let lead_here = roster.lead().is_some_and(|lead| lead.kind != Kind::External)
-        && has_terminal()
-        && !(place == Place::Headless && roster.runs_to_end);
+    let interactive = has_terminal() && !(place == Place::Headless && roster.runs_to_end);
+    let lead_here = interactive
+        && in_process.is_none()
+        && roster.lead().is_some_and(|lead| lead.kind != Kind::External);
     let log = EventReader::from_end(&ops.store.layout, 0);
     let (store, variants) = (ops.store.clone(), config.variants);
     let lead =
         Lead::take(Setup { store, mode: place.mode(), panes, tmux_socket, lead_here, variants })?;
     let running = thread::spawn(move || lead.run());
+    let shown = match in_process {
+        Some((screens, keys)) => paneteam_tui::in_process(ops, screens, keys),
+        None if lead_here => Ok(()),
+        None if interactive => paneteam_tui::dashboard(ops, Seat::Leading),
+        None => progress::follow(ops, log, || running.is_finished()),
+    };
     if !lead_here {
-        progress::follow(ops, log, || running.is_finished())?;
+        // However its display ended, the team must not go on unseen.
+        ops.store.transact(|team| team.stop_team())?;
     }
     let alive = running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
     // Whoever waits for the team to stop is waiting for this process to be gone.
     std::mem::forget(alive);
-    Ok(())
+    shown
 }
 
 /// Stops the team when `--timeout` runs out.

@@ -80,10 +80,5 @@ pub fn or_dash(value: Option<impl Display>) -> String {
 
 /// How long ago `time` was, in its largest unit.
 pub fn ago(time: Timestamp) -> String {
-    match Timestamp::now().duration_since(time).as_secs().max(0) {
-        seconds @ ..60 => format!("{seconds}s"),
-        seconds @ ..3600 => format!("{}m", seconds / 60),
-        seconds @ ..86400 => format!("{}h", seconds / 3600),
-        seconds => format!("{}d", seconds / 86400),
-    }
+    paneteam_tui::age(time, Timestamp::now())
 }

@@ -29,3 +29,4 @@ pub mod stop;
 pub mod task;
 pub mod teams;
 pub mod wait;
+pub mod watch;

@@ -1,6 +1,7 @@
 //! `paneteam task`.
 
 mod fields;
+mod graph;
 mod show;
 
 use paneteam_model::{Result, TaskStatus};
@@ -29,6 +30,8 @@ pub enum Command {
     },
     /// Show one task
     Show { id: String },
+    /// Show what blocks what, as text or as a Mermaid chart
+    Graph(graph::Args),
     /// Start a task: the one named, or the next that suits you
     Claim {
         id: Option<String>,
@@ -70,6 +73,11 @@ pub enum Command {
 }
 
 pub fn run(global: &Global, command: Command) -> Result<()> {
+    if let Command::Graph(args) = &command
+        && args.file.is_some()
+    {
+        return graph::run(global, args);
+    }
     let ops = global.connect()?;
     let deletes = matches!(command, Command::Delete { .. });
     let in_full = matches!(command, Command::Show { .. } | Command::Claim { .. });
@@ -78,6 +86,7 @@ pub fn run(global: &Global, command: Command) -> Result<()> {
             let tasks = ops.tasks(status)?;
             return global.show(&tasks, || show::list(&tasks));
         }
+        Command::Graph(args) => return graph::run(global, &args),
         Command::Add { subject, fields } => {
             ops.add_tasks(&[fields.draft(subject)?], false)?.remove(0)
         }
