@@ -43,7 +43,9 @@ impl Sandbox {
         self.set_env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
         self.set_env("CLAUDE_CODE_MAX_RETRIES", "1");
         self.set_env("CLAUDE_CODE_TMPDIR", self.root().join("tmp"));
-        self.merge_into(".claude.json", json!({"hasCompletedOnboarding": true, "theme": "dark"}));
+        // Without the last of these, a dialog that offers auto mode opens when it first rests.
+        let seen = json!({"hasCompletedOnboarding": true, "theme": "dark", "hasSeenAutoDefaultNudge": true});
+        self.merge_into(".claude.json", seen);
         self.claude_trusts(&self.project());
         // The stock mode, `auto`, has each command judged by a service that the model here lacks.
         self.claude_settings(json!({"permissions": {
