@@ -5,6 +5,7 @@ use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::time::Duration;
 
+use nix::sys::termios;
 use paneteam_model::{Ending, Error, Kind, Member, Mode, Name, Result, Team, text};
 use paneteam_ops::Ops;
 use paneteam_ops::wire::Commission;
@@ -65,8 +66,6 @@ impl Host {
             .host_life(&name)
             .take()?
             .ok_or_else(|| unable(format!("{name} has a host")))?;
-        let (terminal_events, events) = mpsc::unbounded_channel();
-        let terminal = Terminal::attach(terminal_events).map_err(unable)?;
         let terminate = signal(SignalKind::terminate()).map_err(unable)?;
         let interrupt = signal(SignalKind::interrupt()).map_err(unable)?;
         tree::adopt_orphans().map_err(unable)?;
@@ -80,6 +79,12 @@ impl Host {
             presence.pid = Some(pid);
             Ok(team.roster()?.mode)
         })?;
+        if mode == Mode::Iterm2 && !name.is_lead() {
+            // A slow shell is given this host's command twice, and leaves the second line unread.
+            let _ = termios::tcflush(std::io::stdin(), termios::FlushArg::TCIFLUSH);
+        }
+        let (terminal_events, events) = mpsc::unbounded_channel();
+        let terminal = Terminal::attach(terminal_events).map_err(unable)?;
         let bell = Arc::new(Notify::new());
         let ring = bell.clone();
         let watch = store.watch(&Topic::Member(name.clone()), move || ring.notify_one());

@@ -19,11 +19,13 @@ const REPORTING_IN: Duration = Duration::from_secs(120);
 /// lead hear it too, so that the members are kept for `resume` rather than counted as closed.
 const SHARED_HANG_UP: Duration = Duration::from_millis(200);
 
-/// Starts minding a host. The returned channel closes once the host has reported in.
+/// Starts minding a host. The returned channel closes once the host has reported in, and the
+/// host is commissioned once `typed` has closed.
 pub fn mind(
     store: Store,
     commission: Commission,
     admitted: Receiver<UnixStream>,
+    typed: Receiver<()>,
     events: Sender<Event>,
 ) -> Receiver<()> {
     let (reported, reported_in) = mpsc::channel();
@@ -31,6 +33,7 @@ pub fn mind(
         let Commission { member, mark, .. } = commission.clone();
         let stream = admitted.recv_timeout(REPORTING_IN);
         drop(reported);
+        let _ = typed.recv();
         if let Ok(mut stream) = stream {
             // Either failure means that the host has gone.
             let _ = wire::reply(&stream, Ok(commission))

@@ -94,6 +94,10 @@ impl Supervisor {
     }
 
     pub fn run(mut self) -> Result<Held> {
+        if let Some(home) = self.setup.panes.home().filter(|_| !self.setup.lead_here) {
+            let label = Label { name: "dashboard".into(), ..Label::default() };
+            let _ = self.setup.panes.label(&[(home, label)]);
+        }
         let store = self.setup.store.clone();
         let (rung, changed) = (self.sender.clone(), self.sender.clone());
         let is_stale = Arc::new(AtomicBool::new(true));
@@ -230,7 +234,12 @@ impl Supervisor {
             self.door.socket().into(),
             ticket.clone().into(),
         ];
-        let reported = minder::mind(store.clone(), commission, admitted, self.sender.clone());
+        // In iTerm2 the command may be typed again just as its host starts. Holding the host back
+        // until the pane is open lets it discard that line, which would otherwise reach its agent.
+        let (typing, typed) = mpsc::channel();
+        let _typing = (self.setup.mode == Mode::Iterm2).then_some(typing);
+        let reported =
+            minder::mind(store.clone(), commission, admitted, typed, self.sender.clone());
         let host = self.hosts.entry(name.clone()).insert_entry(Hosted {
             ticket,
             pane: None,
