@@ -91,20 +91,20 @@ impl Held<'_> {
         git.run(["symbolic-ref", "HEAD", &self.tree.branch_ref()]).map(drop)
     }
 
+    /// Those of `changes` that still hold conflict markers.
+    pub fn marked(&self, changes: &[Change]) -> Vec<PathBuf> {
+        those(changes, |change| {
+            let file = self.tree.path().join(&change.path);
+            !change.is_untracked() && fs::read(file).is_ok_and(|content| has_markers(&content, change.is_conflicted()))
+        })
+    }
+
     fn refuse_unfit(&self, changes: &[Change]) -> Result<(), Error> {
-        let top = self.tree.path();
-        let those = |test: &dyn Fn(&Change) -> bool| -> Vec<PathBuf> {
-            changes.iter().filter(|change| test(change)).map(|change| change.path.clone()).collect()
-        };
-        let marked = those(&|change| {
-            let file = top.join(&change.path);
-            !change.is_untracked()
-                && fs::read(file).is_ok_and(|content| has_markers(&content, change.is_conflicted()))
-        });
+        let marked = self.marked(changes);
         if !marked.is_empty() {
             return Err(conflict(&marked));
         }
-        let nested = those(&|change| change.is_untracked() && is_real_dir(&top.join(&change.path)));
+        let nested = those(changes, |change| change.is_untracked() && is_real_dir(&self.tree.path().join(&change.path)));
         if !nested.is_empty() {
             return Err(Error::refused(
                 format!(
@@ -143,6 +143,10 @@ impl Held<'_> {
         }
         Ok(())
     }
+}
+
+fn those(changes: &[Change], test: impl Fn(&Change) -> bool) -> Vec<PathBuf> {
+    changes.iter().filter(|change| test(change)).map(|change| change.path.clone()).collect()
 }
 
 pub(crate) fn commit_args(message: &str) -> [&str; 7] {

@@ -92,7 +92,7 @@ impl Branches {
     /// Does what `preview` showed, or refuses and changes nothing.
     pub fn merge(&self, preview: &Preview) -> Result<(), Error> {
         let Some(Plan { head, tip, tree }) = &preview.plan else { return Ok(()) };
-        self.refuse_unsafe(preview)?;
+        self.check(preview)?;
         let git = self.git().with_identity()?;
         let result = match head {
             Some(head) if !git.is_ancestor(head, tip)? => {
@@ -117,7 +117,9 @@ impl Branches {
         }
     }
 
-    fn refuse_unsafe(&self, preview: &Preview) -> Result<(), Error> {
+    /// Refuses as [`Self::merge`] would.
+pub fn check(&self, preview: &Preview) -> Result<(), Error> {
+if preview.is_empty() { return Ok(()); }
         if let Some(what) = under_way(&self.git())? {
             return Err(Error::refused(
                 format!("a {what} is under way in your checkout"),

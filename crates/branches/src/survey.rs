@@ -59,7 +59,7 @@ impl Branches {
     /// Call it only when no member is running. The integration branch stays while anything else does.
     pub fn tidy(&self) -> Result<Vec<Branch>, Error> {
         for tree in self.worktrees() {
-            tree.tidy()?;
+            tree.tidy(|| true)?;
         }
         for branch in self.survey()? {
             if branch.holder != Holder::Team && branch.worktree.is_none() && branch.is_merged() {
@@ -131,8 +131,9 @@ impl Branches {
 }
 
 impl Worktree<'_> {
-    /// Removes the worktree and its branch if their work is merged. Call it only when the member is not running.
-    pub fn tidy(&self) -> Result<(), Error> {
+    /// Removes the worktree and its branch if their work is merged and the member `has_left`, which is asked while
+/// nobody else can make or change the worktree.
+pub fn tidy(&self, has_left: impl FnOnce() -> bool) -> Result<(), Error> {
         // A worktree that git cannot read is kept: nothing says that its work is merged.
         let Ok(mut held) = self.hold() else { return Ok(()) };
         let has_own_submodule_commits = || {
@@ -141,7 +142,7 @@ impl Worktree<'_> {
                 && !submodules::with_own_commits(&held.git(), &self.team.checkout)
                     .is_ok_and(|count| count == 0)
         };
-        if self.look()?.is_merged() && !has_own_submodule_commits() {
+        if has_left() && self.look()?.is_merged() && !has_own_submodule_commits() {
             held.remove()?;
             self.team.delete(&self.branch())?;
         }

@@ -48,14 +48,26 @@ impl Worktree<'_> {
         let is_clean = begun.conflicts.is_empty() && begun.obstacle.is_none();
         if is_clean && let Some(earlier) = self.team.git().resolve(&self.team.task_ref(task))? {
             begun.conflicts = held.inherit(&earlier, task)?;
-            begun.inherited = true;
+            if begun.conflicts.is_empty() {
+// The earlier owner may have stopped in the middle of a conflict of its own.
+begun.conflicts = held.marked(&held.changes()?);
+}
+begun.inherited = true;
         }
         (held.record.task, held.record.inherited) = (Some(task.to_owned()), begun.inherited);
         held.save()?;
         Ok(begun)
     }
 
-    /// Commits the worktree, merges the integration branch into it, and advances that branch if `gate` then passes.
+    /// Sets the work on `task` aside and begins it again from the integration branch alone. That work is kept.
+pub fn begin_afresh(&self, task: &str) -> Result<(), Error> {
+let mut held = self.hold()?;
+held.set_aside(task)?;
+(held.record.task, held.record.inherited) = (Some(task.to_owned()), false);
+held.save()
+}
+
+/// Commits the worktree, merges the integration branch into it, and advances that branch if `gate` then passes.
     /// Returns the commit that the branch is at.
     ///
     /// One member of a team does this at a time. `gate` is given the working directory. A conflict or a refusal by
@@ -90,7 +102,7 @@ impl Worktree<'_> {
     }
 
     /// Moves the unfinished work on `task`, if this worktree holds it, to where the task's next owner finds it.
-    pub fn set_aside(&self, task: &str) -> Result<(), Error> {
+    fn set_aside(&self, task: &str) -> Result<(), Error> {
         let mut held = self.hold()?;
         if held.record.task.as_deref() != Some(task) {
             return Ok(());

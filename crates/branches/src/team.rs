@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use paneteam_model::Error;
+use paneteam_model::{Error, integration_branch};
 
 use crate::errors::{cannot, removed};
 use crate::git::{self, Git, complaint};
@@ -56,10 +56,15 @@ impl Branches {
 
     /// The branch that holds every completed task.
     pub fn integration(&self) -> String {
-        format!("{}integration", self.prefix())
+        integration_branch(&self.label)
     }
 
-    /// A member's worktree, whether or not it exists yet.
+    /// Whether neither a branch nor a directory has been left under this label.
+pub fn is_unused(&self) -> Result<bool, Error> {
+Ok(!self.root.exists() && self.survey()?.is_empty())
+}
+
+/// A member's worktree, whether or not it exists yet.
     pub fn worktree(&self, member: &str) -> Worktree<'_> {
         Worktree::new(self, member)
     }

@@ -261,6 +261,8 @@ impl Session<'_> {
         }
         self.interrupting = orders.interrupt;
         if let Some(delivery) = orders.delivery {
+// If even its notice cannot be stored, completing the task brings the worktree up to date.
+delivery.task.iter().for_each(|id| drop(self.host.ops.begin_task(*id)));
             // Unique among this member's launches too, since an agent may drop a repeated text.
             let id = format!("{:x}", Timestamp::now().as_microsecond());
             let Delivery { from, summary, text, .. } = delivery.clone();

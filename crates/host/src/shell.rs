@@ -63,7 +63,10 @@ fn look(host: &mut Host) -> Result<Found> {
 async fn work(host: &mut Host, task: &Task) -> Result<Option<Rc<Task>>, Outcome> {
     let command = task.run.as_deref().unwrap_or_default();
     host.terminal.show(format!("\n#{} {}\n$ {command}", task.id, task.subject));
-    let (passed, result) = match Job::start(task, command) {
+    if let Err(error) = host.ops.try_begin_task(task.id) {
+return record(host, task, false, format!("{error} ({})", error.hint)).await;
+}
+let (passed, result) = match Job::start(task, command) {
         Ok(mut job) => loop {
             tokio::select! {
                 wake = host.next() => match wake {

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use paneteam_config::Variant;
 use paneteam_model::Member;
+use paneteam_ops::REPOSITORY_VARIABLES;
 use paneteam_ops::wire::Commission;
 use paneteam_store::Layout;
 
@@ -29,7 +30,8 @@ pub fn write(
             .flat_map(|variant| &variant.env)
             .map(|(name, value)| (name.into(), value.into())),
     );
-    // Members call `paneteam`, also when it was started by its path.
+    if member.worktree { env.retain(|name, _| !REPOSITORY_VARIABLES.iter().any(|variable| name == variable)); }
+// Members call `paneteam`, also when it was started by its path.
     let path = env.entry("PATH".into()).or_insert_with(|| "/usr/bin:/bin".into());
     if let Ok(longer) =
         env::join_paths(env::split_paths(path).chain(paneteam.parent().map(Into::into)))

@@ -31,7 +31,7 @@ pub struct Setup {
 }
 
 /// A team that this process has taken, and must now [`run`](Lead::run).
-pub struct Lead(supervisor::Supervisor);
+pub struct Lead(supervisor::Supervisor, Store);
 
 impl Lead {
     /// Takes the team, ending whatever an earlier run left behind.
@@ -41,12 +41,17 @@ impl Lead {
             Error::refused(format!("team {name} is already running"), "`paneteam attach` shows it")
         })?;
         paneteam_ops::reap(&setup.store)?;
-        supervisor::Supervisor::open(setup, alive).map(Self)
+        let store = setup.store.clone();
+Ok(Self(supervisor::Supervisor::open(setup, alive)?, store))
     }
 
     /// Runs the team until it is stopped. It counts as running until the returned lock is dropped.
     pub fn run(self) -> Result<Held> {
-        self.0.run()
+        let ops = paneteam_ops::Ops::as_person(self.1);
+let alive = self.0.run()?;
+// What cannot be removed now is kept, and `clean` tries again.
+let _ = ops.tidy_branches();
+Ok(alive)
     }
 }
 

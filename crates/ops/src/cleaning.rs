@@ -6,6 +6,8 @@ use paneteam_model::{Error, Name, Phase, Result};
 use paneteam_process::tree;
 use paneteam_store::{Home, Store};
 
+use crate::{Branch, Ops};
+
 /// Ends every process of an earlier run, and puts back the tmux options it changed. The caller
 /// holds the team's lead lock.
 pub fn reap(store: &Store) -> Result<()> {
@@ -29,9 +31,8 @@ pub fn reap(store: &Store) -> Result<()> {
     }
 }
 
-/// Removes a team that is not running.
-pub fn clean(home: &Home, name: &Name) -> Result<()> {
-    let store = Store::open(home.team(name))?;
+/// Removes a team that is not running. Returns the branches that are kept for their unmerged work.
+pub fn clean(home: &Home, name: &Name) -> Result<Vec<Branch>> { let store = Store::open(home.team(name))?;
     let Some(_alone) = store.layout.lead_life().take()? else {
         return Err(Error::refused(
             format!("team {name} is running"),
@@ -39,7 +40,10 @@ pub fn clean(home: &Home, name: &Name) -> Result<()> {
         ));
     };
     reap(&store)?;
-    store.remove()
+let ops = Ops::as_person(store);
+// Where the repository has gone, nothing says that a worktree's work is merged, so it stays.
+let kept = ops.tidy_branches().unwrap_or_default();
+ops.store.remove().map(|()| kept)
 }
 
 /// Removes the teams in which nothing has happened for `days`. One that cannot be removed stays.

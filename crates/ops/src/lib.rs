@@ -12,6 +12,7 @@ mod status;
 mod tasks;
 mod teams;
 pub mod wire;
+mod worktrees;
 
 use std::time::Duration;
 
@@ -23,6 +24,7 @@ pub use cleaning::{clean, clean_older_than, reap};
 pub use founding::{Founding, found};
 pub use mail::Sent;
 pub use members::Stopping;
+pub use paneteam_branches::{Branch, Holder, Preview, REPOSITORY_VARIABLES};
 pub use status::{MemberView, Status, TaskCounts};
 pub use tasks::{Completion, TaskView};
 pub use teams::{TeamSummary, summaries};

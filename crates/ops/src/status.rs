@@ -7,7 +7,7 @@ use paneteam_model::{
 };
 use serde::Serialize;
 
-use crate::Ops;
+use crate::{Branch, Ops};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -25,6 +25,8 @@ pub struct Status {
     pub unread: usize,
     pub usage: Usage,
     pub budget: Option<u64>,
+/// Filled in only by [`Ops::status`], since it takes git to find out.
+pub branches: Vec<Branch>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -58,7 +60,9 @@ pub struct MemberView {
 
 impl Ops {
     pub fn status(&self) -> Result<Status> {
-        self.store.transact(|team| self.status_in(team))
+        let status = self.store.transact(|team| self.status_in(team))?;
+// A repository that has been moved must not hide the rest.
+Ok(Status { branches: self.branches().unwrap_or_default(), ..status })
     }
 
     pub fn status_in(&self, team: &mut Team) -> Result<Status> {
@@ -85,6 +89,7 @@ impl Ops {
             unread: team.unread(&roster.mailbox(&Name::person()))?.len(),
             usage: desk.usage,
             budget: desk.budget,
+branches: Vec::new(),
         })
     }
 

@@ -132,7 +132,9 @@ enum Command {
     Resume(resume::Args),
     /// Show a detached team in this terminal
     Attach,
-    /// Remove ended teams
+    /// Bring the work done in worktrees into your branch
+Merge(merge::Args),
+/// Remove ended teams
     Clean,
     /// Print a completion script for a shell
     Completions(completions::Args),
@@ -188,7 +190,8 @@ impl Cli {
             Command::Stop(args) => stop::run(global, args),
             Command::Resume(args) => resume::run(global, args),
             Command::Attach => attach::run(global),
-            Command::Clean => clean::run(global),
+            Command::Merge(args) => merge::run(global, args),
+Command::Clean => clean::run(global),
             Command::Completions(args) => completions::run(args),
             Command::Manual(args) => manual::run(args),
             Command::Mcp => mcp::run(global),

@@ -108,8 +108,13 @@ fn conflict_markers_left_by_an_earlier_owner_do_not_land() {
     let ann = project.working("ann", "1", &[("shared.txt", "ann\n")]);
     project.land(&[("shared.txt", "other\n")]);
     complete(&ann, "1").unwrap_err();
-    let bob = project.working("bob", "1", &[]);
-    assert!(complete(&bob, "1").unwrap_err().message.ends_with("shared.txt"));
+    let bob = project.member("bob");
+assert_eq!(bob.begin("1").unwrap().conflicts, [Path::new("shared.txt")]);
+assert!(complete(&bob, "1").unwrap_err().message.ends_with("shared.txt"));
+bob.begin_afresh("1").unwrap();
+complete(&bob, "1").unwrap();
+assert_eq!(project.integrated("shared.txt"), "other");
+assert!(project.git("show paneteam/t/task/1:shared.txt").contains("ann"));
 }
 
 #[test]

@@ -14,7 +14,7 @@ pub use desk::{Answer, Approval, Batch, Decisions, Desk, Hold, Holds, Subject};
 pub use event::Event;
 pub use message::{Letter, Message, Outgoing, Purpose};
 pub use presence::{Debt, Ending, Interrupt, Leaving, Presence, Turn};
-pub use roster::{FORMAT, Member, MemberSpec, Phase, Roster};
+pub use roster::{FORMAT, Member, MemberSpec, Phase, Roster, integration_branch};
 pub use settings::{Hook, Role, Settings, ToolLimits, Worktrees};
 pub use task::{Task, TaskDraft, TaskEdit};
 

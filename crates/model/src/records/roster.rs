@@ -33,8 +33,14 @@ pub struct Roster {
     /// Where the lead process takes requests.
     pub lead_socket: Option<PathBuf>,
     pub tmux_socket: Option<PathBuf>,
-    pub members: Vec<Member>,
+    /// The LABEL in `paneteam/LABEL/...`, the team's git branches, once it has had a member with a worktree.
+#[serde(default, skip_serializing_if = "is_default")]
+pub branch_label: Option<String>,
+pub members: Vec<Member>,
 }
+
+/// The git branch on which the work of isolated members converges.
+pub fn integration_branch(label: &str) -> String { format!("paneteam/{label}/integration") }
 
 /// What the lead process was last doing. Whether it is alive is told by its lock.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,7 +68,8 @@ impl Roster {
             lead_pid: None,
             lead_socket: None,
             tmux_socket: None,
-            members: Vec::new(),
+            branch_label: None,
+members: Vec::new(),
         }
     }
 

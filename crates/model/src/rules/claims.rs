@@ -19,7 +19,8 @@ impl Team<'_> {
                 return Ok(task);
             }
         }
-        if member.is_some_and(|member| !member.kind.pulls())
+        // A worktree holds the work of one task.
+if member.is_some_and(|member| !member.kind.pulls() || member.worktree)
             && let Some(current) = self.board()?.task_of(actor)
         {
             return Err(Error::refused(

@@ -16,6 +16,7 @@ pub mod lead;
 pub mod log;
 pub mod manual;
 pub mod mcp;
+pub mod merge;
 pub mod peek;
 pub mod restart;
 pub mod resume;

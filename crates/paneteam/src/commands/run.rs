@@ -32,7 +32,8 @@ pub fn run(global: &Global, args: Args) -> Result<()> {
 pub fn prepare(global: &Global, args: Args) -> Result<(Preparation, Ops)> {
     let file = TeamFile::load(&args.file, args.goal.as_deref())?;
     let preparation = Preparation::new(launch::current_dir()?, Some(&file), args.display)?;
-    let founding = Founding {
+    let names: Vec<_> = file.teammates.iter().map(|spec| spec.name.clone()).collect();
+let founding = Founding {
         preferred_name: file.name,
         delegate: file.delegate,
         runs_to_end: true,
@@ -41,7 +42,8 @@ pub fn prepare(global: &Global, args: Args) -> Result<(Preparation, Ops)> {
         ..preparation.founding(global)?
     };
     let ops = paneteam_ops::found(&preparation.home, founding)?;
-    Ok((preparation, ops))
+    ops.unseen_changes(&names)?.iter().for_each(crate::output::warn);
+Ok((preparation, ops))
 }
 
 /// Prints the results of a team that has ended. Fails unless every task is completed.
@@ -58,7 +60,8 @@ pub fn report(global: &Global, ops: &Ops) -> Result<()> {
         Ok((answers, team.desk()?.stuck.clone()))
     })?;
     let mail: Vec<_> = answers.iter().map(|message| super::send::json(message)).collect();
-    global.show(&json!({ "team": ops.name(), "tasks": tasks, "mail": mail }), || {
+    let branches = ops.branches()?;
+global.show(&json!({ "team": ops.name(), "tasks": tasks, "mail": mail, "branches": branches }), || {
         let mut report = String::new();
         for task in &tasks {
             let _ = writeln!(report, "{}", super::task::heading(task));
@@ -69,8 +72,7 @@ pub fn report(global: &Global, ops: &Ops) -> Result<()> {
         for message in &answers {
             let _ = writeln!(report, "\n{}:\n{}", message.from, message.text);
         }
-        report
-    })?;
+        report + &super::merge::kept_by(ops.name(), &branches) })?;
     let unfinished = tasks.iter().filter(|task| task.status != TaskStatus::Completed).count();
     if unfinished == 0 {
         return Ok(());

@@ -56,6 +56,6 @@ pub fn show(global: &Global, status: &Status) -> Result<()> {
                 let _ = writeln!(report, "{what} for you: {count}. See `paneteam {command}`.");
             }
         }
-        report
-    })
+        if !status.branches.is_empty() { let _ = writeln!(report, "\n{}", super::merge::branch_table(&status.branches)); }
+report })
 }

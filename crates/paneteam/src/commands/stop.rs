@@ -1,8 +1,9 @@
 //! `paneteam stop`.
 
 use paneteam_model::{Error, Name, Result};
-use paneteam_ops::Stopping;
+use paneteam_ops::{Holder, Stopping};
 
+use super::merge;
 use crate::cli::{Global, Patience, word};
 use crate::output;
 
@@ -22,7 +23,8 @@ pub fn run(global: &Global, Args { name, force, patience }: Args) -> Result<()> 
     let ops = global.connect()?;
     let Some(name) = name else {
         ops.stop_team(patience.timeout)?;
-        return global.show(&ops.status()?, || format!("Team {} has stopped.", ops.name()));
+        let status = ops.status()?;
+return global.show(&status, || format!("Team {} has stopped.{}", ops.name(), merge::kept_by(ops.name(), &status.branches)));
     };
     ops.request_stop(std::slice::from_ref(&name), force)?;
     let mut stopping = ops.wait_for_stop(&name, false, patience.timeout)?;
@@ -40,5 +42,7 @@ pub fn run(global: &Global, Args { name, force, patience }: Args) -> Result<()> 
             "let it finish, or use --force",
         ));
     }
-    global.show(&ops.member(&name)?, || format!("{name} has stopped."))
+    let mut own = ops.branches().unwrap_or_default();
+own.retain(|branch| branch.holder == Holder::Member(name.to_string()));
+global.show(&ops.member(&name)?, || format!("{name} has stopped.{}", merge::kept_by(ops.name(), &own)))
 }

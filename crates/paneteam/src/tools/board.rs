@@ -172,7 +172,8 @@ pub fn update(ops: &Ops, call: Update) -> Result<String> {
     let Completion { task, next } = match status {
         Some(TaskStatus::Completed) => ops.complete(id, call.result.as_deref(), true)?,
         Some(TaskStatus::Failed) => ops.fail(id, call.result.as_deref(), true)?,
-        _ => return Ok(reply),
+        Some(TaskStatus::InProgress) => return ops.begin_task(id).map(|()| reply),
+_ => return Ok(reply),
     };
     let next =
         next.map(|next| ops.store.transact(|team| prose::assignment(team, &next))).transpose()?;

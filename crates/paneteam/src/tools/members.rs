@@ -102,7 +102,8 @@ pub fn spawn(ops: &Ops, call: Spawn) -> Result<String> {
             "any others have started; mend the cause and spawn the dead ones again",
         ));
     }
-    Ok(prose::inert(&report))
+    let warning = ops.unseen_changes(&names)?.map(|warning| format!("\nNote: {warning}.")).unwrap_or_default();
+Ok(prose::inert(&(report + &warning)))
 }
 
 #[derive(Default, Deserialize)]

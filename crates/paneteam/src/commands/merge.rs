@@ -1,0 +1,82 @@
+//! `paneteam merge`, and the list of unmerged work that other commands end with.
+
+use std::fmt::Write;
+
+use paneteam_model::{Name, Result, text};
+use paneteam_ops::{Branch, Holder, Preview};
+use serde_json::json;
+
+use crate::cli::Global;
+use crate::output::{self, or_dash, table};
+
+const LINES_SHOWN: usize = 40;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Show what would land, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn run(global: &Global, Args { dry_run }: Args) -> Result<()> {
+    let ops = global.connect()?;
+    let (preview, branches) = ops.preview_merge()?;
+    let (from, into) = (branches.integration(), preview.into.as_deref().unwrap_or("HEAD"));
+    if !global.json && !preview.is_empty() {
+        output::print(&text::printable(&listing(&preview)))?;
+    }
+    if dry_run { branches.check(&preview) } else { ops.merge(&branches, &preview) }?;
+    let mut left = ops.branches()?;
+    left.retain(|branch| branch.holder != Holder::Team && !branch.is_merged());
+    let files: Vec<_> = preview.files.iter().map(|file| file.to_string_lossy()).collect();
+    let merged = !dry_run && !preview.is_empty();
+    let report = json!({
+        "merged": merged, "branch": from, "into": into, "commits": preview.commits, "files": files, "unfinished": left,
+    });
+    global.show(&report, || {
+        let verdict = match (preview.is_empty(), dry_run) {
+            (true, _) => format!("There is nothing to merge: {into} has all of the team's completed work."),
+            (false, true) => format!("{from} can be merged into {into}."),
+            (false, false) => format!("Merged {from} into {into}."),
+        };
+        if left.is_empty() { verdict } else { format!("{verdict}\nThis work belongs to no completed task, and is left out:\n{}", branch_table(&left)) }
+    })
+}
+
+fn listing(Preview { commits, files, .. }: &Preview) -> String {
+    let files: Vec<_> = files.iter().map(|file| file.display().to_string()).collect();
+    let mut listing = String::new();
+    for (title, lines) in [("Commits", commits), ("Files", &files)] {
+        let _ = writeln!(listing, "{title} ({}):", lines.len());
+        lines.iter().take(LINES_SHOWN).for_each(|line| _ = writeln!(listing, "  {line}"));
+        listing.push_str(if lines.len() > LINES_SHOWN { "  ...\n" } else { "" });
+    }
+    listing
+}
+
+/// Each branch, with what exists only there.
+pub fn branch_table(branches: &[Branch]) -> String {
+    let rows = branches.iter().map(|branch| {
+        let counts = [(branch.unmerged_commits, "commit"), (branch.uncommitted_files, "uncommitted file")];
+        let counts = counts.iter().filter(|(count, _)| *count > 0);
+        let counts: Vec<_> = counts.map(|(count, what)| format!("{count} {what}{}", if *count == 1 { "" } else { "s" })).collect();
+        let unmerged = or_dash(Some(counts.join(", ")).filter(|counts| !counts.is_empty()));
+        [branch.name.clone(), unmerged, or_dash(branch.worktree.as_ref().map(|path| path.display()))]
+    });
+    table(["BRANCH", "UNMERGED", "WORKTREE"], rows)
+}
+
+/// Lists what an ended team has kept, if anything. `command` is the one that merges its completed work.
+pub fn kept(branches: &[Branch], command: impl Fn(&Branch) -> String) -> String {
+    if branches.is_empty() {
+        return String::new();
+    }
+    let completed = branches.iter().filter(|branch| branch.holder == Holder::Team && !branch.is_merged());
+    let advice: String = completed.map(|branch| format!("\n`{}` brings in the completed tasks.", command(branch))).collect();
+    format!("\nUnmerged work is kept:\n{}{advice}", branch_table(branches))
+}
+
+/// [`kept`], for a team whose records are still there.
+pub fn kept_by(team: &Name, branches: &[Branch]) -> String {
+    kept(branches, |_| format!("paneteam merge --team {team}"))
+}
