@@ -2,5 +2,6 @@
 //!
 //! They are one program, a module for each subject, because every test program costs a link.
 
+mod claude;
 mod kit;
 mod panes;

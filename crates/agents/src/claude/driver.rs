@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep_until};
 
 use super::event::{Hook, Status};
 use super::launch::Prepared;
-use super::mail::{Mail, Sending};
+use super::mail::{self, Mail, Sending};
 use super::session::{Act, Session, Wait};
 use super::usage::Meter;
 use super::{COURIER, WAKER, courier, personal, tools};
@@ -55,9 +55,9 @@ pub(super) struct Driver {
     dialogs: HashMap<String, Caller>,
     /// The hooks that wait to hear from the host whether the turn may end.
     offers: JoinSet<(Caller, bool)>,
-    /// Prompts that came before the team's tools, and when they go on regardless.
-    early: Vec<Call>,
+    /// A prompt given at launch would start without the team's tools, so it waits until this time.
     early_due: Option<Instant>,
+    early: Vec<Call>,
     wait: Option<(Wait, Instant)>,
 }
 
@@ -78,7 +78,7 @@ impl Driver {
             dialogs: HashMap::new(),
             offers: JoinSet::new(),
             early: Vec::new(),
-            early_due: None,
+            early_due: Some(Instant::now() + TOOLS_PATIENCE),
             wait: None,
         }
     }
@@ -142,10 +142,7 @@ impl Driver {
             }
             // This lets the one before it go.
             WAKER => self.waker.helper = Some(call.caller),
-            _ if !self.session.has_tools() && is_prompt(&call) => {
-                self.early.push(call);
-                self.early_due = Some(Instant::now() + TOOLS_PATIENCE);
-            }
+            _ if self.early_due.is_some() && is_typed_prompt(&call) => self.early.push(call),
             _ => self.hooked(call),
         }
     }
@@ -238,9 +235,11 @@ impl Driver {
     }
 }
 
-fn is_prompt(call: &Call) -> bool {
+fn is_typed_prompt(call: &Call) -> bool {
     let hook = serde_json::from_slice::<Hook>(&call.input);
-    hook.is_ok_and(|hook| hook.hook_event_name == "UserPromptSubmit")
+    hook.is_ok_and(|hook| {
+        hook.hook_event_name == "UserPromptSubmit" && mail::is_typed(&hook.prompt)
+    })
 }
 
 async fn until(due: Option<Instant>) {

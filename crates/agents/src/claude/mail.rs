@@ -43,6 +43,11 @@ pub(super) enum Prompt {
     Other,
 }
 
+/// Whether a prompt is the person's.
+pub(super) fn is_typed(prompt: &str) -> bool {
+    !prompt.starts_with(POSTED) && !prompt.starts_with(NOTIFIED)
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Mail {
     /// Keeps marks apart from those of earlier launches in the same conversation.
@@ -149,7 +154,7 @@ impl Mail {
                 self.inbox.get_or_insert(false);
                 Prompt::Receipt(delivery.id)
             }
-            None if !was_posted && !prompt.starts_with(NOTIFIED) => Prompt::Typed,
+            None if is_typed(prompt) => Prompt::Typed,
             None if is_ours => {
                 self.outstanding.iter_mut().for_each(|it| it.is_doomed |= was_posted && opens_turn);
                 Prompt::Spent(None)

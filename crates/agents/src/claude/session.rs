@@ -80,10 +80,6 @@ impl Session {
         std::mem::take(&mut self.effects)
     }
 
-    pub fn has_tools(&self) -> bool {
-        self.has_tools
-    }
-
     /// The courier is waiting for mail, so the team's tools have been listed.
     pub fn courier(&mut self, has_inbox: bool) {
         if !std::mem::replace(&mut self.has_tools, true) {

@@ -12,7 +12,7 @@ impl Played {
     fn new() -> Self {
         let mut played = Self(Session::new(true, Mail::new(7)));
         played.status("idle").hook("SessionStart", json!({"source": "startup"}));
-        assert_eq!(played.0.wait(), Some(Wait::Start));
+        assert_eq!(played.0.wait(), Some(Wait::Tools));
         played.0.courier(true);
         assert_eq!(played.signals(), [Signal::Ready]);
         played

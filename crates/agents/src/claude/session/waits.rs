@@ -7,7 +7,8 @@ use super::{Effect, Session, Status};
 /// Something that should happen soon. [`Session::expire`] acts when it has not.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Wait {
-    Start,
+    /// For the team's tools, in a session that has started.
+    Tools,
     /// For the hook that explains a status report, or the report that overtakes it.
     Explanation,
     /// For the receipt of this delivery, with so many routes left.
@@ -18,7 +19,7 @@ pub(crate) enum Wait {
 impl Wait {
     pub fn patience(self) -> Duration {
         Duration::from_millis(match self {
-            Self::Start => 30_000,
+            Self::Tools => 12_000,
             Self::Explanation => 250,
             Self::Receipt(_, 0) => 30_000,
             Self::Receipt(..) => 750,
@@ -36,7 +37,7 @@ impl Session {
             || (self.status == Some(Status::Working) && !self.background);
         match self.mail.progress() {
             _ if self.unexplained => Some(Wait::Explanation),
-            _ if !self.is_ready() && !self.blocked => Some(Wait::Start),
+            _ if self.started && !self.has_tools && !self.blocked => Some(Wait::Tools),
             _ if self.turn.as_ref().is_some_and(|it| it.may_press_again) => {
                 Some(Wait::Interruption)
             }
@@ -47,12 +48,8 @@ impl Session {
 
     pub fn expire(&mut self, wait: Wait) {
         match wait {
-            Wait::Start if self.started => self.block(
+            Wait::Tools => self.block(
                 "Claude Code has not loaded the team's tools; /mcp in its pane says why".into(),
-            ),
-            Wait::Start => self.block(
-                "Claude Code has not started; its pane may be asking for a login or for trust"
-                    .into(),
             ),
             Wait::Explanation => {
                 self.unexplained = false;

@@ -1,0 +1,34 @@
+//! What is particular to hosting the real Claude Code.
+
+mod keyboard;
+mod mail;
+mod personal;
+
+use paneteam_tests::{Pane, Reply, Sandbox, bash};
+
+/// Starts a team in tmux with one idle Claude Code, `alice`, and returns her pane.
+fn alice(sandbox: &Sandbox) -> Pane<'_> {
+    sandbox.start_team("tmux");
+    sandbox.cli(&["spawn", "alice", "--agent", "claude"]).ok();
+    sandbox.wait_state("alice", "idle");
+    sandbox.pane_of("alice")
+}
+
+fn send(sandbox: &Sandbox, words: &str) {
+    sandbox.cli(&["send", "alice", words]).ok();
+}
+
+/// A short step of a long turn.
+fn step() -> Reply {
+    bash("sleep 0.2")
+}
+
+/// Waits until `alice` has read all her mail and come to rest.
+fn wait_caught_up(sandbox: &Sandbox) {
+    sandbox.wait_member("alice", "to catch up", |it| it["unread"] == 0 && it["state"] == "idle");
+}
+
+/// How often her model was given a message. Its first line is also its summary, which is not counted.
+fn times_read(sandbox: &Sandbox, words: &str) -> usize {
+    sandbox.model.times_heard("alice", &format!("{words}\n</team-mail>"))
+}
