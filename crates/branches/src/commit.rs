@@ -95,7 +95,8 @@ impl Held<'_> {
     pub fn marked(&self, changes: &[Change]) -> Vec<PathBuf> {
         those(changes, |change| {
             let file = self.tree.path().join(&change.path);
-            !change.is_untracked() && fs::read(file).is_ok_and(|content| has_markers(&content, change.is_conflicted()))
+            !change.is_untracked()
+                && fs::read(file).is_ok_and(|content| has_markers(&content, change.is_conflicted()))
         })
     }
 
@@ -104,7 +105,9 @@ impl Held<'_> {
         if !marked.is_empty() {
             return Err(conflict(&marked));
         }
-        let nested = those(changes, |change| change.is_untracked() && is_real_dir(&self.tree.path().join(&change.path)));
+        let nested = those(changes, |change| {
+            change.is_untracked() && is_real_dir(&self.tree.path().join(&change.path))
+        });
         if !nested.is_empty() {
             return Err(Error::refused(
                 format!(

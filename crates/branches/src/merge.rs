@@ -118,8 +118,10 @@ impl Branches {
     }
 
     /// Refuses as [`Self::merge`] would.
-pub fn check(&self, preview: &Preview) -> Result<(), Error> {
-if preview.is_empty() { return Ok(()); }
+    pub fn check(&self, preview: &Preview) -> Result<(), Error> {
+        if preview.is_empty() {
+            return Ok(());
+        }
         if let Some(what) = under_way(&self.git())? {
             return Err(Error::refused(
                 format!("a {what} is under way in your checkout"),

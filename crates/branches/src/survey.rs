@@ -132,8 +132,8 @@ impl Branches {
 
 impl Worktree<'_> {
     /// Removes the worktree and its branch if their work is merged and the member `has_left`, which is asked while
-/// nobody else can make or change the worktree.
-pub fn tidy(&self, has_left: impl FnOnce() -> bool) -> Result<(), Error> {
+    /// nobody else can make or change the worktree.
+    pub fn tidy(&self, has_left: impl FnOnce() -> bool) -> Result<(), Error> {
         // A worktree that git cannot read is kept: nothing says that its work is merged.
         let Ok(mut held) = self.hold() else { return Ok(()) };
         let has_own_submodule_commits = || {

@@ -49,10 +49,10 @@ impl Worktree<'_> {
         if is_clean && let Some(earlier) = self.team.git().resolve(&self.team.task_ref(task))? {
             begun.conflicts = held.inherit(&earlier, task)?;
             if begun.conflicts.is_empty() {
-// The earlier owner may have stopped in the middle of a conflict of its own.
-begun.conflicts = held.marked(&held.changes()?);
-}
-begun.inherited = true;
+                // The earlier owner may have stopped in the middle of a conflict of its own.
+                begun.conflicts = held.marked(&held.changes()?);
+            }
+            begun.inherited = true;
         }
         (held.record.task, held.record.inherited) = (Some(task.to_owned()), begun.inherited);
         held.save()?;
@@ -60,14 +60,14 @@ begun.inherited = true;
     }
 
     /// Sets the work on `task` aside and begins it again from the integration branch alone. That work is kept.
-pub fn begin_afresh(&self, task: &str) -> Result<(), Error> {
-let mut held = self.hold()?;
-held.set_aside(task)?;
-(held.record.task, held.record.inherited) = (Some(task.to_owned()), false);
-held.save()
-}
+    pub fn begin_afresh(&self, task: &str) -> Result<(), Error> {
+        let mut held = self.hold()?;
+        held.set_aside(task)?;
+        (held.record.task, held.record.inherited) = (Some(task.to_owned()), false);
+        held.save()
+    }
 
-/// Commits the worktree, merges the integration branch into it, and advances that branch if `gate` then passes.
+    /// Commits the worktree, merges the integration branch into it, and advances that branch if `gate` then passes.
     /// Returns the commit that the branch is at.
     ///
     /// One member of a team does this at a time. `gate` is given the working directory. A conflict or a refusal by

@@ -60,11 +60,11 @@ impl Branches {
     }
 
     /// Whether neither a branch nor a directory has been left under this label.
-pub fn is_unused(&self) -> Result<bool, Error> {
-Ok(!self.root.exists() && self.survey()?.is_empty())
-}
+    pub fn is_unused(&self) -> Result<bool, Error> {
+        Ok(!self.root.exists() && self.survey()?.is_empty())
+    }
 
-/// A member's worktree, whether or not it exists yet.
+    /// A member's worktree, whether or not it exists yet.
     pub fn worktree(&self, member: &str) -> Worktree<'_> {
         Worktree::new(self, member)
     }

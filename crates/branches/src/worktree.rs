@@ -43,11 +43,11 @@ impl<'a> Worktree<'a> {
     }
 
     /// The place in the worktree that matches `dir`, unless that is outside the person's checkout.
-pub fn counterpart(&self, dir: &Path) -> Option<PathBuf> {
-Some(self.path().join(dir.strip_prefix(&self.team.checkout).ok()?).components().collect())
-}
+    pub fn counterpart(&self, dir: &Path) -> Option<PathBuf> {
+        Some(self.path().join(dir.strip_prefix(&self.team.checkout).ok()?).components().collect())
+    }
 
-/// The member's own branch.
+    /// The member's own branch.
     pub fn branch(&self) -> String {
         format!("{}member/{}", self.team.prefix(), self.member)
     }

@@ -137,6 +137,14 @@ impl Host {
 
     async fn run_agent(&mut self) -> Result<Outcome> {
         let member = self.apply(|team, name| team.member(name))?;
+        if member.worktree {
+            self.terminal.show("paneteam: preparing the worktree.");
+            let ops = self.ops.clone();
+            tokio::select! {
+                prepared = tokio::task::spawn_blocking(move || ops.prepare_worktree()) => prepared.map_err(unable)??,
+                outcome = model::until_over(self) => return Ok(outcome),
+            }
+        }
         std::env::set_current_dir(&member.cwd).map_err(io_error("work in", &member.cwd))?;
         match paneteam_agents::adapter(member.kind) {
             Some(adapter) => model::run(self, &member, adapter).await,

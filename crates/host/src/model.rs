@@ -79,7 +79,7 @@ pub async fn run(host: &mut Host, member: &Member, adapter: &dyn Agent) -> Resul
     Ok(outcome)
 }
 
-async fn until_over(host: &mut Host) -> Outcome {
+pub async fn until_over(host: &mut Host) -> Outcome {
     loop {
         if let Wake::Over(outcome) = host.next().await {
             return outcome;
@@ -261,8 +261,8 @@ impl Session<'_> {
         }
         self.interrupting = orders.interrupt;
         if let Some(delivery) = orders.delivery {
-// If even its notice cannot be stored, completing the task brings the worktree up to date.
-delivery.task.iter().for_each(|id| drop(self.host.ops.begin_task(*id)));
+            // If even its notice cannot be stored, completing the task brings the worktree up to date.
+            delivery.task.iter().for_each(|id| drop(self.host.ops.begin_task(*id)));
             // Unique among this member's launches too, since an agent may drop a repeated text.
             let id = format!("{:x}", Timestamp::now().as_microsecond());
             let Delivery { from, summary, text, .. } = delivery.clone();

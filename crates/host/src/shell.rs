@@ -64,9 +64,9 @@ async fn work(host: &mut Host, task: &Task) -> Result<Option<Rc<Task>>, Outcome>
     let command = task.run.as_deref().unwrap_or_default();
     host.terminal.show(format!("\n#{} {}\n$ {command}", task.id, task.subject));
     if let Err(error) = host.ops.try_begin_task(task.id) {
-return record(host, task, false, format!("{error} ({})", error.hint)).await;
-}
-let (passed, result) = match Job::start(task, command) {
+        return record(host, task, false, format!("{error} ({})", error.hint)).await;
+    }
+    let (passed, result) = match Job::start(task, command) {
         Ok(mut job) => loop {
             tokio::select! {
                 wake = host.next() => match wake {

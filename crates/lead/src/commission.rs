@@ -30,8 +30,10 @@ pub fn write(
             .flat_map(|variant| &variant.env)
             .map(|(name, value)| (name.into(), value.into())),
     );
-    if member.worktree { env.retain(|name, _| !REPOSITORY_VARIABLES.iter().any(|variable| name == variable)); }
-// Members call `paneteam`, also when it was started by its path.
+    if member.worktree {
+        env.retain(|name, _| !REPOSITORY_VARIABLES.iter().any(|variable| name == variable));
+    }
+    // Members call `paneteam`, also when it was started by its path.
     let path = env.entry("PATH".into()).or_insert_with(|| "/usr/bin:/bin".into());
     if let Ok(longer) =
         env::join_paths(env::split_paths(path).chain(paneteam.parent().map(Into::into)))

@@ -42,16 +42,16 @@ impl Lead {
         })?;
         paneteam_ops::reap(&setup.store)?;
         let store = setup.store.clone();
-Ok(Self(supervisor::Supervisor::open(setup, alive)?, store))
+        Ok(Self(supervisor::Supervisor::open(setup, alive)?, store))
     }
 
     /// Runs the team until it is stopped. It counts as running until the returned lock is dropped.
     pub fn run(self) -> Result<Held> {
         let ops = paneteam_ops::Ops::as_person(self.1);
-let alive = self.0.run()?;
-// What cannot be removed now is kept, and `clean` tries again.
-let _ = ops.tidy_branches();
-Ok(alive)
+        let alive = self.0.run()?;
+        // What cannot be removed now is kept, and `clean` tries again.
+        let _ = ops.tidy_branches();
+        Ok(alive)
     }
 }
 

@@ -32,7 +32,8 @@ pub fn reap(store: &Store) -> Result<()> {
 }
 
 /// Removes a team that is not running. Returns the branches that are kept for their unmerged work.
-pub fn clean(home: &Home, name: &Name) -> Result<Vec<Branch>> { let store = Store::open(home.team(name))?;
+pub fn clean(home: &Home, name: &Name) -> Result<Vec<Branch>> {
+    let store = Store::open(home.team(name))?;
     let Some(_alone) = store.layout.lead_life().take()? else {
         return Err(Error::refused(
             format!("team {name} is running"),
@@ -40,10 +41,10 @@ pub fn clean(home: &Home, name: &Name) -> Result<Vec<Branch>> { let store = Stor
         ));
     };
     reap(&store)?;
-let ops = Ops::as_person(store);
-// Where the repository has gone, nothing says that a worktree's work is merged, so it stays.
-let kept = ops.tidy_branches().unwrap_or_default();
-ops.store.remove().map(|()| kept)
+    let ops = Ops::as_person(store);
+    // Where the repository has gone, nothing says that a worktree's work is merged, so it stays.
+    let kept = ops.tidy_branches().unwrap_or_default();
+    ops.store.remove().map(|()| kept)
 }
 
 /// Removes the teams in which nothing has happened for `days`. One that cannot be removed stays.

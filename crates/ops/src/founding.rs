@@ -41,11 +41,11 @@ pub fn found(home: &Home, founding: Founding) -> Result<Ops> {
         };
         team.found(roster, founding.settings, founding.budget)?;
         team.spawn(person, &members)?;
-ops.isolate(team, &members)?;
+        ops.isolate(team, &members)?;
         team.add_tasks(person, &founding.tasks, true)
     });
     if let Err(error) = founded.and_then(|_| ops.prepare_externals(&members)) {
-let _ = ops.tidy_branches();
+        let _ = ops.tidy_branches();
         ops.store.remove()?;
         return Err(error);
     }

@@ -40,8 +40,11 @@ impl Ops {
     pub fn spawn(&self, specs: &[MemberSpec]) -> Result<()> {
         self.require_running()?;
         let specs = locate(specs, Path::new("."))?;
-        self.apply(|team, actor| { team.spawn(actor, &specs)?; self.isolate(team, &specs) })?;
-self.prepare_externals(&specs)
+        self.apply(|team, actor| {
+            team.spawn(actor, &specs)?;
+            self.isolate(team, &specs)
+        })?;
+        self.prepare_externals(&specs)
     }
 
     /// Waits until each member is ready, blocked or gone.
@@ -84,18 +87,22 @@ self.prepare_externals(&specs)
         patient: bool,
         timeout: Option<Duration>,
     ) -> Result<Stopping> {
-        let stopping = self.wait_until(&format!("{name} to stop"), timeout, |team: &mut Team| {
-            let presence = team.presence(name)?;
-            Ok(match (&presence.leaving, &presence.declined) {
-                _ if presence.state.is_gone() || !self.is_running() => Some(Stopping::Gone),
-                (Some(Leaving::Asked { .. }), _) if !patient => Some(Stopping::Asked),
-                (None, Some(reason)) => Some(Stopping::Declined(reason.clone())),
-                _ => None, }) })?;
-if stopping == Stopping::Gone {
-// A worktree that cannot be removed is kept, and the member has stopped all the same.
-let _ = self.tidy_worktree(name);
-}
-Ok(stopping) }
+        let stopping =
+            self.wait_until(&format!("{name} to stop"), timeout, |team: &mut Team| {
+                let presence = team.presence(name)?;
+                Ok(match (&presence.leaving, &presence.declined) {
+                    _ if presence.state.is_gone() || !self.is_running() => Some(Stopping::Gone),
+                    (Some(Leaving::Asked { .. }), _) if !patient => Some(Stopping::Asked),
+                    (None, Some(reason)) => Some(Stopping::Declined(reason.clone())),
+                    _ => None,
+                })
+            })?;
+        if stopping == Stopping::Gone {
+            // A worktree that cannot be removed is kept, and the member has stopped all the same.
+            let _ = self.tidy_worktree(name);
+        }
+        Ok(stopping)
+    }
 
     /// Stops the whole team, and returns when its processes and panes are gone.
     pub fn stop_team(&self, timeout: Option<Duration>) -> Result<()> {

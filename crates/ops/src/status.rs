@@ -25,8 +25,8 @@ pub struct Status {
     pub unread: usize,
     pub usage: Usage,
     pub budget: Option<u64>,
-/// Filled in only by [`Ops::status`], since it takes git to find out.
-pub branches: Vec<Branch>,
+    /// Filled in only by [`Ops::status`], since it takes git to find out.
+    pub branches: Vec<Branch>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -61,8 +61,8 @@ pub struct MemberView {
 impl Ops {
     pub fn status(&self) -> Result<Status> {
         let status = self.store.transact(|team| self.status_in(team))?;
-// A repository that has been moved must not hide the rest.
-Ok(Status { branches: self.branches().unwrap_or_default(), ..status })
+        // A repository that has been moved must not hide the rest.
+        Ok(Status { branches: self.branches().unwrap_or_default(), ..status })
     }
 
     pub fn status_in(&self, team: &mut Team) -> Result<Status> {
@@ -89,7 +89,7 @@ Ok(Status { branches: self.branches().unwrap_or_default(), ..status })
             unread: team.unread(&roster.mailbox(&Name::person()))?.len(),
             usage: desk.usage,
             budget: desk.budget,
-branches: Vec::new(),
+            branches: Vec::new(),
         })
     }
 

@@ -115,13 +115,19 @@ impl Ops {
         Ok(views)
     }
 
+    /// Claims the task `id`, or else the next that suits the caller.
+    pub fn claim(&self, id: Option<TaskId>) -> Result<TaskView> {
+        let task = self.with_task(|team, actor| team.claim(actor, id))?;
+        self.note_claim(task.id).map(|()| task)
+    }
+
     /// Claims a task as soon as one is ready for the caller.
     pub fn claim_when_ready(
         &self,
         id: Option<TaskId>,
         timeout: Option<Duration>,
     ) -> Result<TaskView> {
-        self.wait_until("a task to be ready", timeout, |team| {
+        let task = self.wait_until("a task to be ready", timeout, |team| {
             let not_yet = match id {
                 Some(id) => {
                     team.task(id)?.status == TaskStatus::Pending && !team.board()?.is_ready(id)
@@ -135,7 +141,8 @@ impl Ops {
                 }
                 Err(error) => Err(error),
             }
-        })
+        })?;
+        self.note_claim(task.id).map(|()| task)
     }
 
     /// Completes the caller's task. Every front end completes through here.
@@ -145,6 +152,8 @@ impl Ops {
         result: Option<&str>,
         take_next: bool,
     ) -> Result<Completion> {
+        let task = self.apply(|team, actor| team.check_complete(actor, id))?;
+        self.landing(&task, |_| Ok(()))?;
         self.finish(take_next, |team, actor| team.complete(actor, id, result))
     }
 
@@ -157,10 +166,18 @@ impl Ops {
         take_next: bool,
         rule: impl FnOnce(&mut Team, &Name) -> Result<Rc<Task>>,
     ) -> Result<Completion> {
-        self.apply(|team, actor| {
+        let (completion, is_isolated) = self.apply(|team, actor| {
             let task = rule(team, actor)?;
             let next = if take_next { team.take_next(actor)? } else { None };
-            Ok(Completion { task: TaskView::of(&task, team)?, next })
-        })
+            let is_isolated = team
+                .roster()?
+                .find(actor)
+                .is_some_and(|member| member.worktree && member.kind.is_model());
+            Ok((Completion { task: TaskView::of(&task, team)?, next }, is_isolated))
+        })?;
+        if let Some(next) = completion.next.as_ref().filter(|_| is_isolated) {
+            self.begin_task(next.id)?;
+        }
+        Ok(completion)
     }
 }

@@ -5,7 +5,10 @@ use std::process::Command;
 use std::time::Duration;
 
 use paneteam_branches::{Begun, Branch, Branches, Preview};
-use paneteam_model::{Error, ErrorKind, Kind, Member, MemberSpec, Name, Phase, Result, Roster, Task, TaskId, TaskStatus, Team, prose, text};
+use paneteam_model::{
+    Error, ErrorKind, Kind, Member, MemberSpec, Name, Phase, Result, Roster, Task, TaskId,
+    TaskStatus, Team, prose, text,
+};
 use paneteam_process::bounded;
 use paneteam_store::{Home, io_error};
 
@@ -33,7 +36,8 @@ fn free_label(home: &Home, roster: &Roster) -> Result<String> {
 impl Ops {
     /// The team's branches, if it has ever had an isolated member.
     fn repository(&self, roster: &Roster) -> Result<Option<Branches>> {
-        let open = |label| Branches::open(&roster.project, &root(&self.store.layout.home, label), label);
+        let open =
+            |label| Branches::open(&roster.project, &root(&self.store.layout.home, label), label);
         roster.branch_label.as_deref().map(open).transpose()
     }
 
@@ -44,13 +48,16 @@ impl Ops {
     /// The caller and the team's branches, if the caller is isolated.
     fn own_repository(&self) -> Result<Option<(Member, Branches)>> {
         let roster = self.store.transact(|team| team.roster())?;
-        let Some(member) = roster.find(&self.actor).filter(|member| member.worktree) else { return Ok(None) };
+        let Some(member) = roster.find(&self.actor).filter(|member| member.worktree) else {
+            return Ok(None);
+        };
         Ok(self.repository(&roster)?.map(|branches| (member.clone(), branches)))
     }
 
     /// Moves the isolated ones among members that were just added into their worktrees, which are made later.
     pub(crate) fn isolate(&self, team: &mut Team, added: &[MemberSpec]) -> Result<()> {
-        let is_new = |member: &Member| member.worktree && added.iter().any(|spec| spec.name == member.name);
+        let is_new =
+            |member: &Member| member.worktree && added.iter().any(|spec| spec.name == member.name);
         if !team.roster()?.members.iter().any(is_new) {
             return Ok(());
         }
@@ -60,10 +67,16 @@ impl Ops {
         }
         let branches = self.repository(roster)?.expect("the team has a label");
         for member in roster.members.iter_mut().filter(|member| is_new(member)) {
-            member.cwd = branches.worktree(member.name.as_str()).counterpart(&member.cwd).ok_or_else(|| {
-                let message = format!("{} is outside the project's repository, so it is in no worktree", member.cwd.display());
-                Error::refused(message, "give a directory inside it, or do without a worktree")
-            })?;
+            member.cwd = branches
+                .worktree(member.name.as_str())
+                .counterpart(&member.cwd)
+                .ok_or_else(|| {
+                    let message = format!(
+                        "{} is outside the project's repository, so it is in no worktree",
+                        member.cwd.display()
+                    );
+                    Error::refused(message, "give a directory inside it, or do without a worktree")
+                })?;
         }
         Ok(())
     }
@@ -72,7 +85,9 @@ impl Ops {
     pub(crate) fn prepare_externals(&self, added: &[MemberSpec]) -> Result<()> {
         let roster = self.store.transact(|team| team.roster())?;
         let members = added.iter().filter_map(|spec| roster.find(&spec.name));
-        for member in members.filter(|member| member.worktree && member.wanted && member.kind == Kind::External) {
+        for member in members
+            .filter(|member| member.worktree && member.wanted && member.kind == Kind::External)
+        {
             let theirs = Self { store: self.store.clone(), actor: member.name.clone() };
             if let Err(error) = theirs.prepare_worktree() {
                 theirs.request_stop(std::slice::from_ref(&member.name), true)?;
@@ -86,7 +101,9 @@ impl Ops {
     pub fn prepare_worktree(&self) -> Result<()> {
         let Some((member, branches)) = self.own_repository()? else { return Ok(()) };
         let settings = self.store.transact(|team| team.settings())?;
-        let set_up = |dir: &Path| settings.worktrees.setup.as_ref().map_or(Ok(()), |command| set_up(command, dir));
+        let set_up = |dir: &Path| {
+            settings.worktrees.setup.as_ref().map_or(Ok(()), |command| set_up(command, dir))
+        };
         branches.start()?;
         branches.worktree(member.name.as_str()).ensure(&settings.worktrees.copy, set_up)?;
         std::fs::create_dir_all(&member.cwd).map_err(io_error("create", &member.cwd))
@@ -98,17 +115,27 @@ impl Ops {
         if !names.iter().any(|name| roster.find(name).is_some_and(|member| member.worktree)) {
             return Ok(None);
         }
-        let files = self.repository(&roster)?.map_or(Ok(Vec::new()), |branches| branches.uncommitted())?;
+        let files =
+            self.repository(&roster)?.map_or(Ok(Vec::new()), |branches| branches.uncommitted())?;
         let named = text::list(files.iter().take(FILES_NAMED).map(|file| file.display()));
-        let more = if files.len() > FILES_NAMED { format!(" and {} more", files.len() - FILES_NAMED) } else { String::new() };
-        Ok((!files.is_empty()).then(|| format!("teammates in worktrees will not see the uncommitted changes to {named}{more}")))
+        let more = if files.len() > FILES_NAMED {
+            format!(" and {} more", files.len() - FILES_NAMED)
+        } else {
+            String::new()
+        };
+        Ok((!files.is_empty()).then(|| {
+            format!("teammates in worktrees will not see the uncommitted changes to {named}{more}")
+        }))
     }
 
     /// Brings the caller's worktree up to date for a task that it has started. What it should know, or a failure,
     /// is sent to it as a notice.
     pub fn begin_task(&self, id: TaskId) -> Result<()> {
         let notice = self.try_begin_task(id).unwrap_or_else(|error| {
-            Some(format!("Your worktree could not be brought up to date for task {id}: {error} ({})", error.hint))
+            Some(format!(
+                "Your worktree could not be brought up to date for task {id}: {error} ({})",
+                error.hint
+            ))
         });
         notice.map_or(Ok(()), |notice| self.apply(|team, name| team.notify(name, notice, false)))
     }
@@ -116,6 +143,9 @@ impl Ops {
     /// Like [`Self::begin_task`], but returns the notice or the failure.
     pub fn try_begin_task(&self, id: TaskId) -> Result<Option<String>> {
         let Some((member, branches)) = self.own_repository()? else { return Ok(None) };
+        if self.store.transact(|team| team.board())?.task_of(&member.name) != Some(id) {
+            return Ok(None);
+        }
         let tree = branches.worktree(member.name.as_str());
         if !tree.path().exists() {
             self.prepare_worktree()?;
@@ -132,31 +162,49 @@ impl Ops {
     pub(crate) fn note_claim(&self, id: TaskId) -> Result<()> {
         self.apply(|team, name| {
             let task = team.task(id)?;
-            prose::isolated_work(team, &task)?.map_or(Ok(()), |notice| team.notify(name, notice, false))
+            prose::isolated_work(team, &task)?
+                .map_or(Ok(()), |notice| team.notify(name, notice, false))
         })?;
         self.begin_task(id)
     }
 
     /// Runs `gates` for a completion. An isolated caller's work is first committed and merged with the team's, and
     /// reaches the integration branch only if they pass. They are told whether that is so.
-    pub(crate) fn landing(&self, task: &Task, gates: impl FnOnce(bool) -> Result<()>) -> Result<()> {
+    pub(crate) fn landing(
+        &self,
+        task: &Task,
+        gates: impl FnOnce(bool) -> Result<()>,
+    ) -> Result<()> {
         let Some((member, branches)) = self.own_repository()? else { return gates(false) };
         if task.status == TaskStatus::Pending {
             self.apply(|team, actor| team.claim(actor, Some(task.id)))?;
         }
-        let message = format!("{}\n\nTask {} of team {}, by {}.", text::headline(&task.subject, 200), task.id, self.name(), member.name);
+        let message = format!(
+            "{}\n\nTask {} of team {}, by {}.",
+            text::headline(&task.subject, 200),
+            task.id,
+            self.name(),
+            member.name
+        );
         let mut gate_failed = false;
         let gate = |_: &Path| {
             // The task may have been taken away while the gates ran.
-            let verdict = gates(true).and_then(|()| self.apply(|team, actor| team.check_complete(actor, task.id)));
+            let verdict = gates(true)
+                .and_then(|()| self.apply(|team, actor| team.check_complete(actor, task.id)));
             gate_failed = verdict.is_err();
             verdict.map(drop)
         };
         let tree = branches.worktree(member.name.as_str());
-        let landed = self.try_begin_task(task.id).and_then(|_| tree.complete(&task.id.to_string(), &message, gate));
+        let landed = self
+            .try_begin_task(task.id)
+            .and_then(|_| tree.complete(&task.id.to_string(), &message, gate));
         landed.map(drop).map_err(|error| match gate_failed {
             true => error,
-            false => Error { kind: ErrorKind::Refused, message: format!("task {} is not completed: {error}", task.id), ..error },
+            false => Error {
+                kind: ErrorKind::Refused,
+                message: format!("task {} is not completed: {error}", task.id),
+                ..error
+            },
         })
     }
 
@@ -167,7 +215,8 @@ impl Ops {
 
     /// Removes the worktree of a member that was stopped, if its work is on the integration branch.
     pub(crate) fn tidy_worktree(&self, name: &Name) -> Result<()> {
-        let has_left = || self.store.transact(|team| team.member(name)).is_ok_and(|member| !member.wanted);
+        let has_left =
+            || self.store.transact(|team| team.member(name)).is_ok_and(|member| !member.wanted);
         let Some(branches) = self.find_repository()? else { return Ok(()) };
         let tree = branches.worktree(name.as_str());
         if tree.path().exists() { tree.tidy(has_left) } else { Ok(()) }
@@ -182,7 +231,10 @@ impl Ops {
     /// What merging the team's work into the person's branch would do, and the means to do it.
     pub fn preview_merge(&self) -> Result<(Preview, Branches)> {
         let branches = self.find_repository()?.ok_or_else(|| {
-            Error::not_found(format!("team {} has no branch to merge", self.name()), "only teammates with a worktree work on one")
+            Error::not_found(
+                format!("team {} has no branch to merge", self.name()),
+                "only teammates with a worktree work on one",
+            )
         })?;
         Ok((branches.preview()?, branches))
     }
@@ -191,7 +243,10 @@ impl Ops {
     pub fn merge(&self, branches: &Branches, preview: &Preview) -> Result<()> {
         if !self.actor.directs() {
             let hint = "complete your task; that brings your work to the team's branch";
-            return Err(Error::refused("only the person or the lead may change the person's checkout", hint));
+            return Err(Error::refused(
+                "only the person or the lead may change the person's checkout",
+                hint,
+            ));
         }
         branches.merge(preview)?;
         let has_stopped = self.store.transact(|team| team.roster())?.phase == Phase::Stopped;
@@ -205,13 +260,17 @@ impl Ops {
 fn set_up(command: &str, dir: &Path) -> Result<()> {
     let mut shell = Command::new("/bin/sh");
     shell.args(["-c", &format!("exec 2>&1\n{command}")]).current_dir(dir);
-    let finished = bounded::run(shell, b"", SET_UP_LIMIT).map_err(io_error("run a command in", dir))?;
+    let finished =
+        bounded::run(shell, b"", SET_UP_LIMIT).map_err(io_error("run a command in", dir))?;
     if finished.succeeded() {
         return Ok(());
     }
     let how = if finished.timed_out { "did not finish in 30 minutes" } else { "failed" };
     Err(Error::failed(
-        format!("the worktree's set-up command `{command}` {how}: {}", text::tail(finished.stdout.trim(), 2000)),
+        format!(
+            "the worktree's set-up command `{command}` {how}: {}",
+            text::tail(finished.stdout.trim(), 2000)
+        ),
         "mend `setup` under [worktrees], or what it needs",
     ))
 }
@@ -223,5 +282,6 @@ fn describe(Begun { inherited, conflicts, obstacle }: &Begun, id: TaskId) -> Opt
         (!conflicts.is_empty()).then(|| format!("First resolve the conflict markers in {}.", files())),
         obstacle.as_ref().map(|error| format!("Your worktree lacks the team's latest work, because {error}")),
     ];
-    Some(sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")).filter(|notice| !notice.is_empty())
+    Some(sentences.into_iter().flatten().collect::<Vec<_>>().join(" "))
+        .filter(|notice| !notice.is_empty())
 }

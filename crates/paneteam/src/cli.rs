@@ -133,8 +133,8 @@ enum Command {
     /// Show a detached team in this terminal
     Attach,
     /// Bring the work done in worktrees into your branch
-Merge(merge::Args),
-/// Remove ended teams
+    Merge(merge::Args),
+    /// Remove ended teams
     Clean,
     /// Print a completion script for a shell
     Completions(completions::Args),
@@ -191,7 +191,7 @@ impl Cli {
             Command::Resume(args) => resume::run(global, args),
             Command::Attach => attach::run(global),
             Command::Merge(args) => merge::run(global, args),
-Command::Clean => clean::run(global),
+            Command::Clean => clean::run(global),
             Command::Completions(args) => completions::run(args),
             Command::Manual(args) => manual::run(args),
             Command::Mcp => mcp::run(global),

@@ -109,12 +109,12 @@ fn conflict_markers_left_by_an_earlier_owner_do_not_land() {
     project.land(&[("shared.txt", "other\n")]);
     complete(&ann, "1").unwrap_err();
     let bob = project.member("bob");
-assert_eq!(bob.begin("1").unwrap().conflicts, [Path::new("shared.txt")]);
-assert!(complete(&bob, "1").unwrap_err().message.ends_with("shared.txt"));
-bob.begin_afresh("1").unwrap();
-complete(&bob, "1").unwrap();
-assert_eq!(project.integrated("shared.txt"), "other");
-assert!(project.git("show paneteam/t/task/1:shared.txt").contains("ann"));
+    assert_eq!(bob.begin("1").unwrap().conflicts, [Path::new("shared.txt")]);
+    assert!(complete(&bob, "1").unwrap_err().message.ends_with("shared.txt"));
+    bob.begin_afresh("1").unwrap();
+    complete(&bob, "1").unwrap();
+    assert_eq!(project.integrated("shared.txt"), "other");
+    assert!(project.git("show paneteam/t/task/1:shared.txt").contains("ann"));
 }
 
 #[test]

@@ -42,8 +42,10 @@ pub fn brief(team: &mut Team, name: &Name) -> Result<String> {
     let member = roster.member(name)?;
     let duties = if name.is_lead() { LEAD } else { TEAMMATE };
     let mut brief = format!("{} {duties}\n{EVERYONE}", identity(name, &roster.name));
-    if member.worktree { let _ = write!(brief, "\n{}", super::branches::ISOLATED); }
-if member.needs_plan {
+    if member.worktree {
+        let _ = write!(brief, "\n{}", super::branches::ISOLATED);
+    }
+    if member.needs_plan {
         let _ = write!(brief, "\n{PLANS}");
     }
     if name.is_lead() && roster.delegate {

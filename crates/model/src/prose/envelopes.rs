@@ -92,8 +92,10 @@ pub fn assignment(team: &mut Team, task: &Task) -> Result<String> {
     if !task.blocked_by.is_empty() {
         let _ = write!(body, "\nIt builds on:{}", result_lines(team, &task.blocked_by)?);
     }
-    if let Some(elsewhere) = super::isolated_work(team, task)? { let _ = write!(body, "\n{elsewhere}"); }
-Ok(format!("<team-task id=\"{}\">\n{}\n</team-task>", task.id, inert(&body)))
+    if let Some(elsewhere) = super::isolated_work(team, task)? {
+        let _ = write!(body, "\n{elsewhere}");
+    }
+    Ok(format!("<team-task id=\"{}\">\n{}\n</team-task>", task.id, inert(&body)))
 }
 
 fn result_lines(team: &mut Team, ids: &[TaskId]) -> Result<String> {
@@ -119,8 +121,11 @@ fn result_lines(team: &mut Team, ids: &[TaskId]) -> Result<String> {
 
 /// What the lead reads when the board is finished.
 pub fn results(team: &mut Team, tasks: &TaskSet) -> Result<String> {
-    let elsewhere = super::branches::where_results_are(&*team.roster()?).map(|text| format!("\n{text}")).unwrap_or_default();
-Ok(format!( "Every task is completed. The results:{}{elsewhere}",
+    let elsewhere = super::branches::where_results_are(&*team.roster()?)
+        .map(|text| format!("\n{text}"))
+        .unwrap_or_default();
+    Ok(format!(
+        "Every task is completed. The results:{}{elsewhere}",
         result_lines(team, &tasks.iter().collect::<Vec<_>>())?
     ))
 }

@@ -34,13 +34,15 @@ pub struct Roster {
     pub lead_socket: Option<PathBuf>,
     pub tmux_socket: Option<PathBuf>,
     /// The LABEL in `paneteam/LABEL/...`, the team's git branches, once it has had a member with a worktree.
-#[serde(default, skip_serializing_if = "is_default")]
-pub branch_label: Option<String>,
-pub members: Vec<Member>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub branch_label: Option<String>,
+    pub members: Vec<Member>,
 }
 
 /// The git branch on which the work of isolated members converges.
-pub fn integration_branch(label: &str) -> String { format!("paneteam/{label}/integration") }
+pub fn integration_branch(label: &str) -> String {
+    format!("paneteam/{label}/integration")
+}
 
 /// What the lead process was last doing. Whether it is alive is told by its lock.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,7 +71,7 @@ impl Roster {
             lead_socket: None,
             tmux_socket: None,
             branch_label: None,
-members: Vec::new(),
+            members: Vec::new(),
         }
     }
 

@@ -20,7 +20,7 @@ impl Team<'_> {
             }
         }
         // A worktree holds the work of one task.
-if member.is_some_and(|member| !member.kind.pulls() || member.worktree)
+        if member.is_some_and(|member| !member.kind.pulls() || member.worktree)
             && let Some(current) = self.board()?.task_of(actor)
         {
             return Err(Error::refused(

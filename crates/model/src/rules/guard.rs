@@ -1,7 +1,9 @@
 //! Judging a tool call before it happens: a read-only member changes nothing, and nobody changes
 //! a file that another holds.
 
-use crate::{Action, Name, Result, Team, shell};
+use std::path::PathBuf;
+
+use crate::{Action, Member, Name, Result, Roster, Team, shell};
 
 /// Words in the name of a tool that we do not know, which say that it looks or that it changes.
 const LOOKING: &str = "describe diff docs fetch find get inspect list log lookup output read resolve search show status view";
@@ -26,6 +28,14 @@ fn changes_something(action: &Action) -> bool {
     }
 }
 
+/// A path copied from the lead's words can lead an isolated member back into the checkout.
+fn outside_worktree(roster: &Roster, member: &Member, paths: &[PathBuf]) -> Option<String> {
+    let strays =
+        |path: &&PathBuf| path.starts_with(&roster.project) && !path.starts_with(&member.cwd);
+    let (path, own) = (paths.iter().find(strays)?.display(), member.cwd.display());
+    Some(format!("{path} is in the person's checkout. Change your own copy, under {own}."))
+}
+
 impl Team<'_> {
     /// Returns the reason for refusing a tool call, if there is one. Paths have no links in them.
     pub fn guard(&mut self, name: &Name, action: &Action) -> Result<Option<String>> {
@@ -39,6 +49,9 @@ impl Team<'_> {
             "You are in delegate mode and change nothing yourself. Give this to a teammate."
         } else {
             return match action {
+                Action::Edit(paths) if roster.member(name)?.worktree => {
+                    Ok(outside_worktree(&roster, roster.member(name)?, paths))
+                }
                 Action::Edit(paths) => self.hold(name, paths),
                 _ => self.touch_holds(name).map(|()| None),
             };

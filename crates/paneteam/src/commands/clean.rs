@@ -28,9 +28,17 @@ pub fn run(global: &Global) -> Result<()> {
                 .collect()
         }
     };
-    let kept = names.iter().map(|name| paneteam_ops::clean(&home, name)).collect::<Result<Vec<_>>>()?.concat();
+    let kept = names
+        .iter()
+        .map(|name| paneteam_ops::clean(&home, name))
+        .collect::<Result<Vec<_>>>()?
+        .concat();
     global.show(&json!({ "removed": names, "kept": kept }), || match names.is_empty() {
         true => "This project has no ended team. Name another with --team.".into(),
-        false => format!("Removed {}.{}", text::list(&names), super::merge::kept(&kept, |branch| format!("git merge {}", branch.name))),
+        false => format!(
+            "Removed {}.{}",
+            text::list(&names),
+            super::merge::kept(&kept, |branch| format!("git merge {}", branch.name))
+        ),
     })
 }

@@ -35,11 +35,20 @@ pub fn run(global: &Global, Args { dry_run }: Args) -> Result<()> {
     });
     global.show(&report, || {
         let verdict = match (preview.is_empty(), dry_run) {
-            (true, _) => format!("There is nothing to merge: {into} has all of the team's completed work."),
+            (true, _) => {
+                format!("There is nothing to merge: {into} has all of the team's completed work.")
+            }
             (false, true) => format!("{from} can be merged into {into}."),
             (false, false) => format!("Merged {from} into {into}."),
         };
-        if left.is_empty() { verdict } else { format!("{verdict}\nThis work belongs to no completed task, and is left out:\n{}", branch_table(&left)) }
+        if left.is_empty() {
+            verdict
+        } else {
+            format!(
+                "{verdict}\nThis work belongs to no completed task, and is left out:\n{}",
+                branch_table(&left)
+            )
+        }
     })
 }
 
@@ -57,11 +66,18 @@ fn listing(Preview { commits, files, .. }: &Preview) -> String {
 /// Each branch, with what exists only there.
 pub fn branch_table(branches: &[Branch]) -> String {
     let rows = branches.iter().map(|branch| {
-        let counts = [(branch.unmerged_commits, "commit"), (branch.uncommitted_files, "uncommitted file")];
+        let counts =
+            [(branch.unmerged_commits, "commit"), (branch.uncommitted_files, "uncommitted file")];
         let counts = counts.iter().filter(|(count, _)| *count > 0);
-        let counts: Vec<_> = counts.map(|(count, what)| format!("{count} {what}{}", if *count == 1 { "" } else { "s" })).collect();
+        let counts: Vec<_> = counts
+            .map(|(count, what)| format!("{count} {what}{}", if *count == 1 { "" } else { "s" }))
+            .collect();
         let unmerged = or_dash(Some(counts.join(", ")).filter(|counts| !counts.is_empty()));
-        [branch.name.clone(), unmerged, or_dash(branch.worktree.as_ref().map(|path| path.display()))]
+        [
+            branch.name.clone(),
+            unmerged,
+            or_dash(branch.worktree.as_ref().map(|path| path.display())),
+        ]
     });
     table(["BRANCH", "UNMERGED", "WORKTREE"], rows)
 }
@@ -71,8 +87,11 @@ pub fn kept(branches: &[Branch], command: impl Fn(&Branch) -> String) -> String 
     if branches.is_empty() {
         return String::new();
     }
-    let completed = branches.iter().filter(|branch| branch.holder == Holder::Team && !branch.is_merged());
-    let advice: String = completed.map(|branch| format!("\n`{}` brings in the completed tasks.", command(branch))).collect();
+    let completed =
+        branches.iter().filter(|branch| branch.holder == Holder::Team && !branch.is_merged());
+    let advice: String = completed
+        .map(|branch| format!("\n`{}` brings in the completed tasks.", command(branch)))
+        .collect();
     format!("\nUnmerged work is kept:\n{}{advice}", branch_table(branches))
 }
 

@@ -33,7 +33,7 @@ pub fn prepare(global: &Global, args: Args) -> Result<(Preparation, Ops)> {
     let file = TeamFile::load(&args.file, args.goal.as_deref())?;
     let preparation = Preparation::new(launch::current_dir()?, Some(&file), args.display)?;
     let names: Vec<_> = file.teammates.iter().map(|spec| spec.name.clone()).collect();
-let founding = Founding {
+    let founding = Founding {
         preferred_name: file.name,
         delegate: file.delegate,
         runs_to_end: true,
@@ -43,7 +43,7 @@ let founding = Founding {
     };
     let ops = paneteam_ops::found(&preparation.home, founding)?;
     ops.unseen_changes(&names)?.iter().for_each(crate::output::warn);
-Ok((preparation, ops))
+    Ok((preparation, ops))
 }
 
 /// Prints the results of a team that has ended. Fails unless every task is completed.
@@ -61,18 +61,22 @@ pub fn report(global: &Global, ops: &Ops) -> Result<()> {
     })?;
     let mail: Vec<_> = answers.iter().map(|message| super::send::json(message)).collect();
     let branches = ops.branches()?;
-global.show(&json!({ "team": ops.name(), "tasks": tasks, "mail": mail, "branches": branches }), || {
-        let mut report = String::new();
-        for task in &tasks {
-            let _ = writeln!(report, "{}", super::task::heading(task));
-            for line in task.result.iter().flat_map(|result| result.lines()) {
-                let _ = writeln!(report, "    {line}");
+    global.show(
+        &json!({ "team": ops.name(), "tasks": tasks, "mail": mail, "branches": branches }),
+        || {
+            let mut report = String::new();
+            for task in &tasks {
+                let _ = writeln!(report, "{}", super::task::heading(task));
+                for line in task.result.iter().flat_map(|result| result.lines()) {
+                    let _ = writeln!(report, "    {line}");
+                }
             }
-        }
-        for message in &answers {
-            let _ = writeln!(report, "\n{}:\n{}", message.from, message.text);
-        }
-        report + &super::merge::kept_by(ops.name(), &branches) })?;
+            for message in &answers {
+                let _ = writeln!(report, "\n{}:\n{}", message.from, message.text);
+            }
+            report + &super::merge::kept_by(ops.name(), &branches)
+        },
+    )?;
     let unfinished = tasks.iter().filter(|task| task.status != TaskStatus::Completed).count();
     if unfinished == 0 {
         return Ok(());

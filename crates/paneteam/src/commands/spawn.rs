@@ -90,7 +90,7 @@ pub fn run(global: &Global, args: Args) -> Result<()> {
     };
     let ops = global.connect()?;
     ops.spawn(&[spec])?;
-ops.unseen_changes(std::slice::from_ref(&name))?.iter().for_each(crate::output::warn);
+    ops.unseen_changes(std::slice::from_ref(&name))?.iter().for_each(crate::output::warn);
     show_started(global, &ops, name, patience)
 }
 

@@ -56,6 +56,9 @@ pub fn show(global: &Global, status: &Status) -> Result<()> {
                 let _ = writeln!(report, "{what} for you: {count}. See `paneteam {command}`.");
             }
         }
-        if !status.branches.is_empty() { let _ = writeln!(report, "\n{}", super::merge::branch_table(&status.branches)); }
-report })
+        if !status.branches.is_empty() {
+            let _ = writeln!(report, "\n{}", super::merge::branch_table(&status.branches));
+        }
+        report
+    })
 }

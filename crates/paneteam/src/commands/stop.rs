@@ -24,7 +24,13 @@ pub fn run(global: &Global, Args { name, force, patience }: Args) -> Result<()> 
     let Some(name) = name else {
         ops.stop_team(patience.timeout)?;
         let status = ops.status()?;
-return global.show(&status, || format!("Team {} has stopped.{}", ops.name(), merge::kept_by(ops.name(), &status.branches)));
+        return global.show(&status, || {
+            format!(
+                "Team {} has stopped.{}",
+                ops.name(),
+                merge::kept_by(ops.name(), &status.branches)
+            )
+        });
     };
     ops.request_stop(std::slice::from_ref(&name), force)?;
     let mut stopping = ops.wait_for_stop(&name, false, patience.timeout)?;
@@ -43,6 +49,8 @@ return global.show(&status, || format!("Team {} has stopped.{}", ops.name(), mer
         ));
     }
     let mut own = ops.branches().unwrap_or_default();
-own.retain(|branch| branch.holder == Holder::Member(name.to_string()));
-global.show(&ops.member(&name)?, || format!("{name} has stopped.{}", merge::kept_by(ops.name(), &own)))
+    own.retain(|branch| branch.holder == Holder::Member(name.to_string()));
+    global.show(&ops.member(&name)?, || {
+        format!("{name} has stopped.{}", merge::kept_by(ops.name(), &own))
+    })
 }

@@ -173,7 +173,7 @@ pub fn update(ops: &Ops, call: Update) -> Result<String> {
         Some(TaskStatus::Completed) => ops.complete(id, call.result.as_deref(), true)?,
         Some(TaskStatus::Failed) => ops.fail(id, call.result.as_deref(), true)?,
         Some(TaskStatus::InProgress) => return ops.begin_task(id).map(|()| reply),
-_ => return Ok(reply),
+        _ => return Ok(reply),
     };
     let next =
         next.map(|next| ops.store.transact(|team| prose::assignment(team, &next))).transpose()?;

@@ -102,8 +102,11 @@ pub fn spawn(ops: &Ops, call: Spawn) -> Result<String> {
             "any others have started; mend the cause and spawn the dead ones again",
         ));
     }
-    let warning = ops.unseen_changes(&names)?.map(|warning| format!("\nNote: {warning}.")).unwrap_or_default();
-Ok(prose::inert(&(report + &warning)))
+    let warning = ops
+        .unseen_changes(&names)?
+        .map(|warning| format!("\nNote: {warning}."))
+        .unwrap_or_default();
+    Ok(prose::inert(&(report + &warning)))
 }
 
 #[derive(Default, Deserialize)]

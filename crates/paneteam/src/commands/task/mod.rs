@@ -93,11 +93,7 @@ pub fn run(global: &Global, command: Command) -> Result<()> {
         Command::Show { id } => ops.with_task(|team, _| team.task(id.parse()?))?,
         Command::Claim { id, wait, patience } => {
             let id = id.map(|id| id.parse()).transpose()?;
-            if wait {
-                ops.claim_when_ready(id, patience.timeout)
-            } else {
-                ops.with_task(|team, actor| team.claim(actor, id))
-            }?
+            if wait { ops.claim_when_ready(id, patience.timeout) } else { ops.claim(id) }?
         }
         Command::Done { id, result } => ops.complete(id.parse()?, result.as_deref(), false)?.task,
         Command::Fail { id, result } => ops.fail(id.parse()?, result.as_deref(), false)?.task,
