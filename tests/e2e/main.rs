@@ -3,5 +3,6 @@
 //! They are one program, a module for each subject, because every test program costs a link.
 
 mod claude;
+mod displays;
 mod kit;
 mod panes;
