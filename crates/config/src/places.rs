@@ -20,17 +20,20 @@ pub struct Places {
 impl Places {
     /// Follows `CLAUDE_CONFIG_DIR` and the XDG variables, on macOS too.
     pub fn discover(project: &Path, state_dir: &Path) -> Result<Self> {
-        let xdg =
-            Xdg::new().map_err(|_| Error::failed("cannot find your home directory", "set HOME"))?;
-        let home = xdg.home_dir().to_owned();
-        let chosen = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|dir| !dir.is_empty());
+        let xdg = xdg()?;
         Ok(Self {
-            claude_dir: chosen.map_or_else(|| home.join(".claude"), PathBuf::from),
+            claude_dir: Self::claude_dir()?,
             config_dir: xdg.config_dir().join("paneteam"),
             state_dir: state_dir.to_owned(),
             project: real(project),
-            home,
+            home: xdg.home_dir().to_owned(),
         })
+    }
+
+    /// Claude Code's own directory, by this process's environment.
+    pub fn claude_dir() -> Result<PathBuf> {
+        let chosen = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|dir| !dir.is_empty());
+        chosen.map_or_else(|| Ok(xdg()?.home_dir().join(".claude")), |dir| Ok(dir.into()))
     }
 
     /// The person's own settings file, which need not exist.
@@ -48,6 +51,10 @@ impl Places {
     pub(crate) fn claude_dir_in(&self, dir: &Path) -> Option<PathBuf> {
         Some(dir.join(".claude")).filter(|dir| real(dir) != real(&self.claude_dir))
     }
+}
+
+fn xdg() -> Result<Xdg> {
+    Xdg::new().map_err(|_| Error::failed("cannot find your home directory", "set HOME"))
 }
 
 /// `path` with its links resolved, if it exists.

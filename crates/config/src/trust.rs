@@ -51,13 +51,6 @@ pub fn pending(places: &Places) -> Result<Vec<Request>> {
     Ok(Config::load(places, None)?.untrusted)
 }
 
-/// Trusts all that is pending, and returns it.
-pub fn grant(places: &Places) -> Result<Vec<Request>> {
-    let requests = pending(places)?;
-    requests.iter().try_for_each(|request| request.grant(places))?;
-    Ok(requests)
-}
-
 /// Decides on a repository's requests as they are read, and keeps those it turned down.
 pub(crate) struct Doorkeeper {
     grants: PathBuf,

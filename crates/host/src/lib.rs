@@ -6,6 +6,7 @@
 mod command;
 mod environment;
 mod host;
+mod idling;
 mod model;
 mod shell;
 

@@ -6,14 +6,16 @@ use std::time::Duration;
 use paneteam_agents::{Agent, Launch, Order, Report};
 use paneteam_model::{
     Answer, ApprovalId, Delivery, Kind, Member, Name, Orders, Result, Signal, Team, Timestamp,
-    Wants, prose,
+    Verdict, Wants, prose,
 };
+use paneteam_ops::Guard;
 use paneteam_process::TerminalEvent;
 use paneteam_store::io_error;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;
 
 use crate::host::{Host, Outcome, Wake, unable};
+use crate::idling::Idling;
 
 /// After a key, no task is dispatched here for this long.
 const TYPING: Duration = Duration::from_secs(10);
@@ -23,6 +25,8 @@ const SUBMITTING: Duration = Duration::from_millis(500);
 /// Something that the rules have yet to hear. It is kept until a transaction succeeds.
 enum Fact {
     Signal(Signal),
+    /// A turn ended with these words, and the hooks have spoken.
+    Judged(Verdict, String),
     Received(Delivery),
     Typing(bool),
     DialogClosed(ApprovalId),
@@ -48,6 +52,8 @@ struct Session<'a> {
     outstanding: Option<(String, Delivery)>,
     dialogs: BTreeMap<ApprovalId, oneshot::Sender<Answer>>,
     interrupting: bool,
+    guard: Guard,
+    idling: Option<Idling>,
 }
 
 pub async fn run(host: &mut Host, member: &Member, adapter: &dyn Agent) -> Result<Outcome> {
@@ -69,11 +75,14 @@ pub async fn run(host: &mut Host, member: &Member, adapter: &dyn Agent) -> Resul
         outstanding: None,
         dialogs: BTreeMap::new(),
         interrupting: false,
+        guard: Guard::default(),
+        idling: None,
     };
     let outcome = session.follow(&mut reported).await;
     while let Ok(report) = reported.try_recv() {
         session.hear(report);
     }
+    session.stop_idling();
     // A receipt that is lost here only repeats its mail.
     let _ = session.apply(|_, _| Ok(()));
     Ok(outcome)
@@ -147,6 +156,7 @@ impl Session<'_> {
                     Wake::Terminal(event) => self.notice(event),
                     Wake::Look => break,
                 },
+                (verdict, words) = Idling::verdict(&mut self.idling) => self.facts.push(Fact::Judged(verdict, words)),
                 id = closed_dialog(&mut self.dialogs) => {
                     self.dialogs.remove(&id);
                     self.facts.push(Fact::DialogClosed(id));
@@ -188,7 +198,13 @@ impl Session<'_> {
 
     fn hear(&mut self, report: Report) {
         self.timers.insert(Timer::Stall, Instant::now() + self.stall_after);
+        if Idling::is_overtaken_by(&report) {
+            self.stop_idling();
+        }
         match report {
+            Report::Signal(Signal::TurnEnded { last_words, background: false }) => {
+                self.turn_ended(last_words)
+            }
             Report::Signal(signal) => {
                 if matches!(signal, Signal::Ready | Signal::Blocked(_)) {
                     self.timers.remove(&Timer::Starting);
@@ -209,9 +225,11 @@ impl Session<'_> {
             }
             Report::Guard(action, verdict) => {
                 self.facts.push(Fact::Signal(Signal::Acting));
+                let mut guard = std::mem::take(&mut self.guard);
                 let refusal = self
-                    .apply(|team, name| team.guard(name, &action))
+                    .apply(|team, name| guard.judge(team, name, action))
                     .unwrap_or_else(|error| Some(error.message));
+                self.guard = guard;
                 if let Ok(orders) = self.ask_orders(Wants::Everything) {
                     self.obey(orders);
                 }
@@ -230,13 +248,32 @@ impl Session<'_> {
         }
     }
 
+    /// The rules hear of the end of a turn once the hooks, if there are any, have spoken.
+    fn turn_ended(&mut self, last_words: String) {
+        let ops = self.host.ops.clone();
+        match self.apply(|team, _| ops.idle_gates(team)) {
+            Ok(Some(gates)) => self.idling = Some(Idling::start(gates, last_words)),
+            _ => self.facts.push(Fact::Signal(Signal::TurnEnded { last_words, background: false })),
+        }
+        self.guard.forget();
+    }
+
+    /// Ends that turn with no verdict.
+    fn stop_idling(&mut self) {
+        if let Some(Idling { last_words, .. }) = self.idling.take() {
+            self.facts.push(Fact::Signal(Signal::TurnEnded { last_words, background: false }));
+        }
+    }
+
     /// One transaction, which first tells the rules all that they have not heard.
     fn apply<T>(&mut self, rules: impl FnOnce(&mut Team, &Name) -> Result<T>) -> Result<T> {
-        let facts = &self.facts;
+        let (facts, guard) = (&self.facts, &mut self.guard);
         let value = self.host.apply(|team, name| {
+            guard.report(team, name)?;
             for fact in facts {
                 match fact {
                     Fact::Signal(signal) => team.signal(name, signal)?,
+                    Fact::Judged(verdict, words) => team.end_judged_turn(name, verdict, words)?,
                     Fact::Received(delivery) => team.received(name, delivery)?,
                     Fact::Typing(typing) => team.presence_mut(name)?.typing = *typing,
                     Fact::DialogClosed(id) => team.withdraw_where(|approval| approval.id == *id)?,

@@ -8,7 +8,7 @@ use paneteam_model::{ErrorKind, Result, Signal, Task, Wants, text};
 use tokio::net::unix::pipe;
 use tokio::process::{Child, Command};
 
-use crate::host::{Host, Outcome, Wake};
+use crate::host::{Host, Outcome, Wake, unable};
 
 const RESULT_BYTES: usize = 4000;
 
@@ -101,16 +101,27 @@ async fn record(
     mut result: String,
 ) -> Result<Option<Rc<Task>>, Outcome> {
     loop {
-        let words = Some(result.as_str()).filter(|result| !result.is_empty());
-        let ended = if passed {
-            host.ops.complete(task.id, words, true)
-        } else {
-            host.ops.fail(task.id, words, true)
+        let (ops, id, words) = (host.ops.clone(), task.id, result.clone());
+        // Off this thread, so that the member can be stopped while its gates run.
+        let mut ending = tokio::task::spawn_blocking(move || {
+            let words = Some(words.as_str()).filter(|words| !words.is_empty());
+            if passed { ops.complete(id, words, true) } else { ops.fail(id, words, true) }
+        });
+        let ended = loop {
+            tokio::select! {
+                biased;
+                ended = &mut ending => break ended.map_err(unable).flatten(),
+                wake = host.next() => match wake {
+                    Wake::Over(outcome) => return Err(outcome),
+                    _ if matches!(look(host), Ok(Found::Dismissed)) => return Err(Outcome::Dismissed),
+                    _ => {}
+                },
+            }
         };
         match ended {
             Ok(ended) => {
                 host.terminal.show(format!("#{} {}", task.id, ended.task.status));
-                return Ok(ended.next);
+                return Ok(ended.next.map(Rc::new));
             }
             // A gate said no, and a script cannot mend its own work.
             Err(error) if error.kind == ErrorKind::Refused && passed => {

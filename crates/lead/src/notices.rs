@@ -13,6 +13,7 @@ pub fn notice(event: &Event) -> Option<String> {
             format!("{member} is {text}")
         }
         EventKind::Stalled => format!("{member} shows {text}"),
+        EventKind::Gate => format!("for {member}, {text}"),
         EventKind::Finished => "every task is completed".into(),
         EventKind::Stuck => format!("stuck: {text}"),
         EventKind::Budget if event.member.is_none() => text.into(),

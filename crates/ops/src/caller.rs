@@ -20,6 +20,12 @@ pub fn hosted_caller(home: &Home) -> Option<(Name, Name)> {
     })
 }
 
+/// The member that is calling, if it is not the person, for a command that needs no team.
+pub fn calling_member(home: &Home) -> Option<Name> {
+    let named = || std::env::var(MEMBER_VARIABLE).ok()?.parse().ok();
+    hosted_caller(home).map(|(_, member)| member).or_else(named).filter(|name| !name.is_person())
+}
+
 pub(crate) fn identify(store: &Store, hosted: Option<(Name, Name)>) -> Result<Name> {
     let named = std::env::var(MEMBER_VARIABLE).ok().filter(|name| !name.is_empty());
     let named: Option<Name> = named.map(|name| name.parse()).transpose()?;

@@ -1,4 +1,4 @@
-//! Making a new team: its records, first members and first tasks, in one transaction.
+//! Making a new team: its records, first members and first tasks, all or none.
 
 use std::path::PathBuf;
 
@@ -41,9 +41,9 @@ pub fn found(home: &Home, founding: Founding) -> Result<Ops> {
         };
         team.found(roster, founding.settings, founding.budget)?;
         team.spawn(person, &members)?;
-        ops.isolate(team, &members)?;
-        team.add_tasks(person, &founding.tasks, true)
+        ops.isolate(team, &members)
     });
+    let founded = founded.and_then(|()| ops.add_tasks(&founding.tasks, true));
     if let Err(error) = founded.and_then(|_| ops.prepare_externals(&members)) {
         let _ = ops.tidy_branches();
         ops.store.remove()?;

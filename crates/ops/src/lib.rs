@@ -5,7 +5,10 @@
 
 mod caller;
 mod cleaning;
+mod finishing;
 mod founding;
+mod gates;
+mod guard;
 mod mail;
 mod members;
 mod status;
@@ -19,14 +22,17 @@ use std::time::Duration;
 use paneteam_model::{Error, Name, Result, Team};
 use paneteam_store::{Home, Store, Topic};
 
-pub use caller::{MEMBER_VARIABLE, TEAM_VARIABLE, hosted_caller};
+pub use caller::{MEMBER_VARIABLE, TEAM_VARIABLE, calling_member, hosted_caller};
 pub use cleaning::{clean, clean_older_than, reap};
+pub use finishing::Completion;
 pub use founding::{Founding, found};
+pub use gates::Gates;
+pub use guard::{Guard, real_path};
 pub use mail::Sent;
 pub use members::Stopping;
 pub use paneteam_branches::{Branch, Holder, Preview, REPOSITORY_VARIABLES};
 pub use status::{MemberView, Status, TaskCounts};
-pub use tasks::{Completion, TaskView};
+pub use tasks::TaskView;
 pub use teams::{TeamSummary, summaries};
 
 /// One team, and the member or person on whose behalf it is used.

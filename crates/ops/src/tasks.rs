@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use paneteam_model::{
-    Board, ErrorKind, Name, Result, Task, TaskDraft, TaskId, TaskStatus, Team, Usage,
+    Board, ErrorKind, HookEvent, Name, Result, Task, TaskDraft, TaskId, TaskStatus, Team, Usage,
 };
 use serde::Serialize;
 
@@ -59,16 +59,9 @@ impl TaskView {
         }
     }
 
-    fn of(task: &Task, team: &mut Team) -> Result<Self> {
+    pub(crate) fn of(task: &Task, team: &mut Team) -> Result<Self> {
         Ok(Self::new(task, &*team.board()?))
     }
-}
-
-/// A finished task, and the caller's next one if it asked for that.
-#[derive(Debug, Clone)]
-pub struct Completion {
-    pub task: TaskView,
-    pub next: Option<Rc<Task>>,
 }
 
 impl Ops {
@@ -85,9 +78,23 @@ impl Ops {
 
     /// Adds a graph of tasks, all or nothing.
     pub fn add_tasks(&self, drafts: &[TaskDraft], start: bool) -> Result<Vec<TaskView>> {
-        self.apply(|team, actor| {
-            let ids = team.add_tasks(actor, drafts, start)?;
+        let show = |team: &mut Team, ids: Vec<TaskId>| -> Result<Vec<_>> {
             ids.into_iter().map(|id| TaskView::of(&*team.task(id)?, team)).collect()
+        };
+        let ungated = self.apply(|team, actor| {
+            if team.settings()?.has_hook(HookEvent::TaskCreated) {
+                return Ok(None);
+            }
+            let ids = team.add_tasks(actor, drafts, start)?;
+            show(team, ids).map(Some)
+        })?;
+        if let Some(tasks) = ungated {
+            return Ok(tasks);
+        }
+        let ids = self.pass_creation_gates(drafts)?;
+        self.apply(|team, actor| {
+            let ids = team.add_reserved(actor, drafts, ids, start)?;
+            show(team, ids)
         })
     }
 
@@ -143,41 +150,5 @@ impl Ops {
             }
         })?;
         self.note_claim(task.id).map(|()| task)
-    }
-
-    /// Completes the caller's task. Every front end completes through here.
-    pub fn complete(
-        &self,
-        id: TaskId,
-        result: Option<&str>,
-        take_next: bool,
-    ) -> Result<Completion> {
-        let task = self.apply(|team, actor| team.check_complete(actor, id))?;
-        self.landing(&task, |_| Ok(()))?;
-        self.finish(take_next, |team, actor| team.complete(actor, id, result))
-    }
-
-    pub fn fail(&self, id: TaskId, result: Option<&str>, take_next: bool) -> Result<Completion> {
-        self.finish(take_next, |team, actor| team.fail(actor, id, result))
-    }
-
-    fn finish(
-        &self,
-        take_next: bool,
-        rule: impl FnOnce(&mut Team, &Name) -> Result<Rc<Task>>,
-    ) -> Result<Completion> {
-        let (completion, is_isolated) = self.apply(|team, actor| {
-            let task = rule(team, actor)?;
-            let next = if take_next { team.take_next(actor)? } else { None };
-            let is_isolated = team
-                .roster()?
-                .find(actor)
-                .is_some_and(|member| member.worktree && member.kind.is_model());
-            Ok((Completion { task: TaskView::of(&task, team)?, next }, is_isolated))
-        })?;
-        if let Some(next) = completion.next.as_ref().filter(|_| is_isolated) {
-            self.begin_task(next.id)?;
-        }
-        Ok(completion)
     }
 }

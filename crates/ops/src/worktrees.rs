@@ -169,13 +169,13 @@ impl Ops {
     }
 
     /// Runs `gates` for a completion. An isolated caller's work is first committed and merged with the team's, and
-    /// reaches the integration branch only if they pass. They are told whether that is so.
+    /// reaches the integration branch only if they pass. They are then given its copy of the project.
     pub(crate) fn landing(
         &self,
         task: &Task,
-        gates: impl FnOnce(bool) -> Result<()>,
+        gates: impl FnOnce(Option<&Path>) -> Result<()>,
     ) -> Result<()> {
-        let Some((member, branches)) = self.own_repository()? else { return gates(false) };
+        let Some((member, branches)) = self.own_repository()? else { return gates(None) };
         if task.status == TaskStatus::Pending {
             self.apply(|team, actor| team.claim(actor, Some(task.id)))?;
         }
@@ -186,15 +186,16 @@ impl Ops {
             self.name(),
             member.name
         );
+        let tree = branches.worktree(member.name.as_str());
+        let project = tree.counterpart(&self.store.transact(|team| team.roster())?.project);
         let mut gate_failed = false;
         let gate = |_: &Path| {
             // The task may have been taken away while the gates ran.
-            let verdict = gates(true)
+            let verdict = gates(project.as_deref())
                 .and_then(|()| self.apply(|team, actor| team.check_complete(actor, task.id)));
             gate_failed = verdict.is_err();
             verdict.map(drop)
         };
-        let tree = branches.worktree(member.name.as_str());
         let landed = self
             .try_begin_task(task.id)
             .and_then(|_| tree.complete(&task.id.to_string(), &message, gate));

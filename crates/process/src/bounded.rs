@@ -39,10 +39,48 @@ impl Finished {
 /// Runs `command` on `stdin` in a process group of its own, which is killed at `limit`.
 ///
 /// Returns as soon as the command itself exits; what it left in the background runs on.
-pub fn run(mut command: Command, stdin: &[u8], limit: Duration) -> io::Result<Finished> {
+pub fn run(command: Command, stdin: &[u8], limit: Duration) -> io::Result<Finished> {
+    run_beside(command, stdin, limit, |_| ())
+}
+
+/// Like [`run`], for a long command: its group is also killed if this process ends first, as at Ctrl-C.
+pub fn run_tethered(command: Command, stdin: &[u8], limit: Duration) -> io::Result<Finished> {
+    run_beside(command, stdin, limit, Tether::to)
+}
+
+/// A shell that kills a process group when the pipe from this process closes.
+struct Tether(Child);
+
+impl Tether {
+    fn to(group: u32) -> Option<Self> {
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", &format!("read _; kill -s KILL -- -{group}")]).process_group(0);
+        shell
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .ok()
+            .map(Self)
+    }
+}
+
+impl Drop for Tether {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+fn run_beside<T>(
+    mut command: Command,
+    stdin: &[u8],
+    limit: Duration,
+    companion: impl FnOnce(u32) -> T,
+) -> io::Result<Finished> {
     let deadline = Instant::now().checked_add(limit);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
     let mut child = command.spawn()?;
+    let _companion = companion(child.id());
     let mut outputs = [Capture::of(child.stdout.take()), Capture::of(child.stderr.take())];
 
     let in_time = exchange(&mut child, stdin, &mut outputs, deadline);

@@ -114,6 +114,12 @@ impl Store {
         Ok(value)
     }
 
+    /// Finds out whether `rules` would pass, and stores nothing.
+    pub fn rehearse<T>(&self, rules: impl FnOnce(&mut Team) -> Result<T>) -> Result<T> {
+        let _locked = self.lock()?;
+        rules(&mut Team::new(self, Timestamp::now()))
+    }
+
     /// Takes the lock, and finishes whatever a crash or a reboot left undone.
     fn lock(&self) -> Result<Locked> {
         let path = self.layout.lock();

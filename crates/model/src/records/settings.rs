@@ -53,6 +53,10 @@ impl Default for Settings {
 }
 
 impl Settings {
+    pub fn has_hook(&self, event: HookEvent) -> bool {
+        self.hooks.iter().any(|hook| hook.event == event)
+    }
+
     pub fn role(&self, name: &str) -> Option<&Role> {
         self.roles.iter().find(|role| role.name.eq_ignore_ascii_case(name))
     }

@@ -2,7 +2,7 @@
 //!
 //! A gate that always refuses must not trap a member, so after a few refusals it is the lead's matter.
 
-use crate::{Error, EventKind, Name, Result, TaskId, Team, limits, text};
+use crate::{Error, EventKind, Name, Result, Signal, TaskId, Team, limits, text};
 
 /// What the hooks said to a teammate that was about to go idle.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -48,6 +48,24 @@ impl Team<'_> {
             && presence.interrupt.is_none()
             && self.wait_of(name)?.is_none()
             && !self.is_due(name)?)
+    }
+
+    /// Ends a turn, unless its hooks say that it goes on.
+    pub fn end_judged_turn(
+        &mut self,
+        name: &Name,
+        verdict: &Verdict,
+        last_words: &str,
+    ) -> Result<()> {
+        if !self.judge_idling(name, verdict)? {
+            return self.signal(
+                name,
+                &Signal::TurnEnded { last_words: last_words.into(), background: false },
+            );
+        }
+        // They may be its whole answer, and it will not say them again.
+        let words = text::clip(last_words.trim(), limits::TEXT_BYTES);
+        if words.is_empty() { Ok(()) } else { self.pass_on(name, &Name::lead(), &words, false) }
     }
 
     /// Returns whether the teammate has been sent back to work.

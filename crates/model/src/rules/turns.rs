@@ -242,7 +242,13 @@ impl Team<'_> {
         Ok(())
     }
 
-    fn pass_on(&mut self, name: &Name, to: &Name, words: &str, wake: bool) -> Result<()> {
+    pub(super) fn pass_on(
+        &mut self,
+        name: &Name,
+        to: &Name,
+        words: &str,
+        wake: bool,
+    ) -> Result<()> {
         let message =
             self.post(name, to, Purpose::LastWords, Outgoing::new(or_silence(words)).waking(wake))?;
         if to.is_lead() && self.roster()?.is_model(to) {
