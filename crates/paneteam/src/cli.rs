@@ -89,6 +89,12 @@ enum Command {
     Run(run::Args),
     /// Watch three scripted teammates build a small library; needs no API key
     Demo(demo::Args),
+    /// Write a commented team file to start from
+    Init(init::Args),
+    /// Check a team file and show its tasks, without running it
+    Check(check::Args),
+    /// Let the hooks and commands in this project's files run
+    Trust(trust::Args),
     /// Add a teammate
     Spawn(spawn::Args),
     /// Send mail to a member, or to all
@@ -169,6 +175,9 @@ impl Cli {
             Command::Opencode(args) => agent::run(global, Kind::Opencode, args),
             Command::Run(args) => run::run(global, args),
             Command::Demo(args) => demo::run(global, args),
+            Command::Init(args) => init::run(global, args),
+            Command::Check(args) => check::run(global, args),
+            Command::Trust(args) => trust::run(global, args),
             Command::Spawn(args) => spawn::run(global, args),
             Command::Send(args) => send::run(global, args),
             Command::Inbox(args) => inbox::run(global, args),

@@ -149,7 +149,11 @@ pub fn update(ops: &Ops, call: Update) -> Result<String> {
         }
         if !call.release_files.is_empty() {
             let cwd = team.member(actor)?.cwd;
-            let paths: Vec<_> = call.release_files.iter().map(|path| cwd.join(path)).collect();
+            let paths: Vec<_> = call
+                .release_files
+                .iter()
+                .map(|path| paneteam_ops::real_path(&cwd.join(path)))
+                .collect();
             team.release_files(actor, Some(&paths))?;
         }
         let assigns = edit
