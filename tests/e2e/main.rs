@@ -6,3 +6,4 @@ mod claude;
 mod displays;
 mod kit;
 mod panes;
+mod recovery;
