@@ -7,3 +7,4 @@ mod displays;
 mod kit;
 mod panes;
 mod recovery;
+mod rules;
