@@ -8,3 +8,4 @@ mod kit;
 mod panes;
 mod recovery;
 mod rules;
+mod teamwork;

@@ -25,16 +25,19 @@
 mod agent_homes;
 mod command;
 mod iterm2;
+mod mcp;
 mod model;
 mod network;
 pub mod processes;
 mod sandbox;
+mod six_tasks;
 mod team;
 mod tmux;
 mod wait;
 
 pub use command::{Cmd, Output, Running};
 pub use iterm2::Iterm2;
+pub use mcp::Mcp;
 pub use model::reply::{
     Gate, Part, Reply, bash, computed, http_error, team_tool, text, tool, write_file,
 };
@@ -42,5 +45,6 @@ pub use model::request::{Request, SIDE, UNKNOWN, estimate_tokens, tag};
 pub use model::{LEAD, Model};
 pub use sandbox::{Sandbox, paneteam_binary, tools_dir};
 pub use serde_json::{Value, json};
+pub use six_tasks::{SixTaskRun, SixTasks};
 pub use tmux::{Pane, Size, Tmux};
 pub use wait::{patience, wait_for, wait_until};

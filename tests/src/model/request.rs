@@ -87,6 +87,11 @@ impl Request {
         self.tool_results.is_empty()
     }
 
+    /// The id of the task that it hands to the model, if any.
+    pub fn task_given(&self) -> Option<&str> {
+        Some(self.new_text.rsplit_once("<team-task id=\"")?.1.split_once('"')?.0)
+    }
+
     /// Whether it offers the tool with this bare name, under any agent's prefix.
     pub fn offers(&self, name: &str) -> bool {
         self.tools.iter().any(|tool| tool == name || tool.ends_with(&format!("_{name}")))
