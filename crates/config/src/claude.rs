@@ -12,7 +12,7 @@ use crate::source::{Source, warning};
 use crate::trust::Doorkeeper;
 
 /// Claude Code's time limit for a command hook that sets none.
-const HOOK_SECONDS: u64 = 600;
+const HOOK_SECONDS: f64 = 600.0;
 
 #[derive(Default)]
 pub(crate) struct ClaudeSettings {
@@ -109,13 +109,11 @@ impl ClaudeSettings {
                 items(groups).iter().flat_map(|group| items(group.get("hooks").unwrap_or(group)))
             {
                 match hook(event, entry) {
-                    Some(hook) => self.hooks.push(hook),
-                    None => warn(
+                    Ok(hook) => self.hooks.push(hook),
+                    Err(why) => warn(
                         name,
-                        &format!(
-                            "a {event} hook is left out, since paneteam runs only command hooks"
-                        ),
-                        r#"write it as {"type": "command", "command": "..."}"#,
+                        &format!("a {event} hook is left out, since {why}"),
+                        r#"write it as {"type": "command", "command": "...", "timeout": 60}"#,
                     ),
                 }
             }
@@ -128,16 +126,24 @@ fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
-fn hook(event: HookEvent, entry: &Value) -> Option<Hook> {
+/// An `Err` says why the entry cannot be run.
+fn hook(event: HookEvent, entry: &Value) -> Result<Hook, &'static str> {
     if entry["type"].as_str().is_some_and(|kind| !kind.eq_ignore_ascii_case("command")) {
-        return None;
+        return Err("paneteam runs only command hooks");
     }
-    let seconds = entry["timeout"].as_f64().filter(|seconds| *seconds > 0.0);
-    Some(Hook {
+    let command = entry["command"].as_str().filter(|command| !command.trim().is_empty());
+    let seconds = match &entry["timeout"] {
+        Value::Null => Some(HOOK_SECONDS),
+        Value::String(seconds) => seconds.trim().parse().ok(),
+        seconds => seconds.as_f64(),
+    };
+    let seconds =
+        seconds.filter(|seconds| *seconds > 0.0).ok_or("its timeout is no number of seconds")?;
+    Ok(Hook {
         event,
-        command: entry["command"].as_str()?.to_owned(),
-        args: serde_json::from_value(entry["args"].clone()).ok()?,
-        timeout_seconds: seconds
-            .map_or(HOOK_SECONDS, |seconds| seconds.ceil().min(u32::MAX.into()) as u64),
+        command: command.ok_or("it has no command")?.to_owned(),
+        args: serde_json::from_value(entry["args"].clone())
+            .map_err(|_| "its args are not a list of strings")?,
+        timeout_seconds: seconds.ceil().min(u32::MAX.into()) as u64,
     })
 }

@@ -61,7 +61,7 @@ impl Config {
     ) -> Result<Self> {
         let mut door = Doorkeeper::new(places);
         let claude = claude::load(places, CLEANUP_DAYS, &mut door);
-        let (roles, role_warnings) = roles::load(places, &mut door);
+        let (roles, role_warnings) = roles::load(places);
         let mut config = Self {
             settings: Settings { hooks: claude.hooks, roles, ..Settings::default() },
             mode: claude.mode.unwrap_or_default(),
@@ -84,7 +84,7 @@ impl Config {
                 files.map(|file| file.strip_prefix(&places.project).unwrap_or(file).display()),
             );
             config.warnings.push(format!(
-                "the commands and permissions in {} are left out until you trust them; see them with `paneteam trust`",
+                "the commands in {} are left out until you trust them; see them with `paneteam trust`",
                 text::clip(&files, 300)
             ));
         }

@@ -141,7 +141,21 @@ pub(crate) fn at<T>(value: &Spanned<T>) -> usize {
 /// Adds the likely fix to the parser's complaint.
 fn explain(source: &Source, error: &toml::de::Error) -> Error {
     let at = error.span().map_or(0, |span| span.start);
-    let message = error.message().trim();
+    let message = &error
+        .message()
+        .trim()
+        .replace("a nonzero u64", "a whole number above 0")
+        .replace("usize", "a whole number");
+    let line = source.text.lines().nth(source.line(at) - 1).unwrap_or_default();
+    let is_odd = |c: &char| !c.is_ascii() && (c.is_whitespace() || "“”‘’".contains(*c));
+    if let Some(odd) = line.chars().take_while(|c| !"\"'#".contains(*c)).find(is_odd) {
+        let hint = "type it again with plain spaces and straight quotes";
+        return source.error(
+            at,
+            format!("this line has the character U+{:04X}", u32::from(odd)),
+            hint,
+        );
+    }
     let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
     match quoted.split_first() {
         Some((key, known)) if message.starts_with("unknown field") => {

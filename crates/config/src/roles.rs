@@ -1,30 +1,30 @@
 //! Roles, from the Markdown files under `.claude/agents`.
 //!
 //! A file that cannot be understood still yields a role, with its problem, so that spawning with
-//! it is refused and never goes ahead without its tool limits.
+//! it is refused and never goes ahead without its tool limits. A role needs no trust: its
+//! hooks and servers are not read, and its permission mode is capped by the lead's.
 
 mod front_matter;
 mod tools;
 
 use std::path::{Path, PathBuf};
 
-use paneteam_model::{PermissionMode, Result, Role, limits};
+use paneteam_model::{Result, Role, limits};
 use walkdir::WalkDir;
 
 use self::front_matter::FrontMatter;
 use crate::Places;
 use crate::source::{Source, warning};
-use crate::trust::Doorkeeper;
 
 /// Every role, and a warning for each file that cannot be used. Of two roles with one name, the
 /// one nearer the project wins.
-pub(crate) fn load(places: &Places, door: &mut Doorkeeper) -> (Vec<Role>, Vec<String>) {
+pub(crate) fn load(places: &Places) -> (Vec<Role>, Vec<String>) {
     let of_project = places.project_levels().filter_map(|dir| places.claude_dir_in(dir));
     let (mut roles, mut warnings) = (Vec::<Role>::new(), Vec::new());
     for dir in of_project.chain([places.claude_dir.clone()]) {
         let nearer = roles.len();
         for path in files(&dir.join("agents")) {
-            let Some(mut role) = read(&path) else { continue };
+            let Some(role) = read(&path) else { continue };
             let named = |other: &Role| other.name.to_lowercase() == role.name.to_lowercase();
             if let Some(earlier) = roles.iter().position(named) {
                 if earlier >= nearer {
@@ -34,15 +34,6 @@ pub(crate) fn load(places: &Places, door: &mut Doorkeeper) -> (Vec<Role>, Vec<St
                     ));
                 }
                 continue;
-            }
-            if let Some(mode) = role.permission_mode.filter(|mode| *mode > PermissionMode::Manual)
-                && dir != places.claude_dir
-                && !door.admits(
-                    &path,
-                    vec![format!("give the role {} the permission mode {mode}", role.name)],
-                )
-            {
-                role.permission_mode = None;
             }
             warnings.extend(role.problem.clone());
             roles.push(role);

@@ -58,6 +58,10 @@ impl TeamFile {
                 path.display()
             ));
         }
+        if lead.is_none() && teammates.is_empty() {
+            warnings
+                .push(format!("{} has no members; add a [[teammate]] or a [lead]", path.display()));
+        }
         let delegate = document.lead.as_ref().and_then(|lead| lead.get_ref().delegate.as_ref());
         Ok(Self {
             name: document.name.clone().map(Spanned::into_inner),

@@ -17,7 +17,7 @@ use crate::{Config, Places};
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Request {
     pub file: PathBuf,
-    /// Each command or permission, in words for the person. They come from the repository.
+    /// Each request, in words for the person. They come from the repository.
     pub asks: Vec<String>,
 }
 

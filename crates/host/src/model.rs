@@ -255,7 +255,6 @@ impl Session<'_> {
             Ok(Some(gates)) => self.idling = Some(Idling::start(gates, last_words)),
             _ => self.facts.push(Fact::Signal(Signal::TurnEnded { last_words, background: false })),
         }
-        self.guard.forget();
     }
 
     /// Ends that turn with no verdict.

@@ -37,6 +37,11 @@ fn modified(path: &Path) -> Option<Timestamp> {
     Timestamp::UNIX_EPOCH.checked_add(age).ok()
 }
 
+/// Whether something that the member started may still be running.
+fn is_active(team: &mut Team, name: &Name) -> Result<bool> {
+    team.presence(name).map(|presence| presence.turn.is_some() || presence.background)
+}
+
 impl Guard {
     /// Judges a call. Returns the reason for refusing it, if there is one.
     pub fn judge(
@@ -46,7 +51,7 @@ impl Guard {
         action: Action,
     ) -> Result<Option<String>> {
         self.report(team, name)?;
-        self.forget();
+        self.watched.clear();
         let action = match action {
             Action::Edit(paths) => Action::Edit(paths.iter().map(|path| real_path(path)).collect()),
             action => action,
@@ -56,9 +61,8 @@ impl Guard {
             && !shell::only_looks(&line)
         {
             for (path, hold) in team.holds()?.0.iter().filter(|(_, hold)| hold.holder != *name) {
-                let (modified, holder) = (modified(path), team.presence(&hold.holder)?);
-                let is_over =
-                    modified >= Some(hold.touched) || (holder.turn.is_none() && !holder.background);
+                let modified = modified(path);
+                let is_over = modified >= Some(hold.touched) || !is_active(team, &hold.holder)?;
                 let settled = is_over.then_some(hold.touched);
                 self.watched.push(Watched {
                     path: path.clone(),
@@ -74,6 +78,9 @@ impl Guard {
 
     /// Tells the rules of each held file that the member's latest command has changed.
     pub fn report(&mut self, team: &mut Team, name: &Name) -> Result<()> {
+        if !self.watched.is_empty() && !is_active(team, name)? {
+            self.watched.clear();
+        }
         for file in self.watched.extract_if(.., |file| modified(&file.path) != file.modified) {
             let holds = team.holds()?;
             let touched = holds.0.get(&file.path).map(|hold| hold.touched);
@@ -84,10 +91,5 @@ impl Guard {
             }
         }
         Ok(())
-    }
-
-    /// The member's latest command is over.
-    pub fn forget(&mut self) {
-        self.watched.clear();
     }
 }

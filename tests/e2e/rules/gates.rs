@@ -18,6 +18,13 @@ fn claimed_task(sandbox: &Sandbox, options: &[&str]) {
 
 #[test]
 fn claude_is_sent_back_by_each_gate_until_its_work_passes() {
+    let sandbox = pass_each_gate("claude");
+    let input = payload(&sandbox, "changelog.json");
+    let transcript = Path::new(string(&input["transcript_path"]));
+    assert!(transcript.exists() && transcript.file_stem().unwrap() == string(&input["session_id"]));
+}
+
+fn pass_each_gate(agent: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     let needs = |file: &str| {
         hook(&format!("cat >{file}.json; [ -e {file} ] || {{ echo 'no {file} yet' >&2; exit 2; }}"))
@@ -40,7 +47,7 @@ fn claude_is_sent_back_by_each_gate_until_its_work_passes() {
         .script("ann", work.into_iter().chain([write("notes"), text("Noted.").held(&last)]));
     start(&sandbox);
     sandbox.cli(&["task", "add", "Build", "--verify", "echo compiling; cat code"]).ok();
-    spawn(&sandbox, "ann", &[]);
+    sandbox.cli(&["spawn", "ann", "--agent", agent, "--permission-mode", "acceptEdits"]).ok();
 
     sandbox.model.hears("ann", "no chores");
     assert_has(
@@ -63,9 +70,8 @@ fn claude_is_sent_back_by_each_gate_until_its_work_passes() {
         keys.map(|key| string(&input[key])),
         ["TaskCompleted", "1", "Build", "ann", "acceptEdits"]
     );
-    let transcript = Path::new(string(&input["transcript_path"]));
-    assert!(transcript.exists() && transcript.file_stem().unwrap() == string(&input["session_id"]));
     assert_eq!(payload(&sandbox, "notes.json")["hook_event_name"], "TeammateIdle");
+    sandbox
 }
 
 #[test]
@@ -89,13 +95,14 @@ fn hooks_that_always_refuse_are_escalated_and_the_teammate_still_stops() {
     sandbox.wait_state("ann", "idle");
     assert_eq!(sandbox.task("1")["status"], "failed");
     sandbox.cli(&["stop", "ann"]).ok();
-    assert_eq!(sandbox.model.times_heard("ann", "You are not done"), 2);
+    // Three tries to complete, and two turns that the idle hook asked for.
+    assert_eq!(sandbox.model.requests("ann").len(), 5);
 }
 
 #[test]
 fn hooks_gate_the_command_line_and_can_answer_in_json() {
     let sandbox = Sandbox::new();
-    let script = sandbox.write(
+    sandbox.write(
         "gate.sh",
         r#"grep -q "$1" && echo '{"decision": "block", "reason": "too vague"}'; true"#,
     );
@@ -111,10 +118,7 @@ fn hooks_gate_the_command_line_and_can_answer_in_json() {
     assert_has(&sandbox.cli(&["run", file.to_str().unwrap()]).fails(4), &["too vague"]);
     start(&sandbox);
     claimed_task(&sandbox, &[]);
-    assert_has(
-        &sandbox.cli(&["task", "add", "Stuff"]).cwd(script.parent().unwrap()).fails(4),
-        &["too vague"],
-    );
+    assert_has(&sandbox.cli(&["task", "add", "Stuff"]).fails(4), &["too vague"]);
 
     sandbox.cli(&["task", "done", "1"]).member("ann").ok();
     assert_has(&sandbox.cli(&["log"]).ok(), &["exited with code 1, which blocks nothing"]);

@@ -1,7 +1,6 @@
 use paneteam_model::{PermissionMode, Role};
 
 use super::*;
-use crate::trust;
 
 fn role_from(content: impl AsRef<[u8]>) -> Role {
     let disk = Disk::new();
@@ -119,21 +118,6 @@ fn the_nearest_role_wins_and_a_readme_is_no_role() {
     let prompts: Vec<_> = config.settings.roles.iter().map(|role| &role.prompt).collect();
     assert_eq!(prompts, ["project"]);
     assert!(config.warnings.is_empty());
-}
-
-#[test]
-fn a_repositorys_role_loosens_no_permission_until_it_is_trusted() {
-    let disk = Disk::new();
-    disk.write(
-        "project/.claude/agents/a.md",
-        "---\nname: a\npermissionMode: bypassPermissions\n---\n",
-    );
-    assert_eq!(disk.config().settings.roles[0].permission_mode, None);
-    disk.config()
-        .untrusted
-        .iter()
-        .for_each(|request: &trust::Request| request.grant(&disk.places).unwrap());
-    assert_eq!(disk.config().settings.roles[0].permission_mode, Some(PermissionMode::Bypass));
 }
 
 #[test]

@@ -122,6 +122,7 @@ fn a_hook_that_cannot_run_is_reported() {
             hooks_file("x").replace("\"type\": \"command\"", "\"type\": \"prompt\""),
             "only command hooks",
         ),
+        (hooks_file("x").replace('5', "\"soon\""), "no number of seconds"),
         (hooks_file("x").replace("TaskCompleted", "TaskComplete"), "did you mean TaskCompleted"),
     ];
     for (content, warning) in cases {

@@ -86,6 +86,12 @@ fn each_mistake_is_named_with_its_line_and_fix() {
         ("[[task]]\nkey = 'a'", ":1: this table has no `subject`", "subject = "),
         ("[task]\nsubject = 's'", ":1: this is one table", "double brackets"),
         ("name = “a”", ":1: ", "straight quotes"),
+        ("name\u{a0}= 'a'", ":1: this line has the character U+00A0", "plain spaces"),
+        (
+            "gate_seconds = '9'",
+            ":1: invalid type: string \"9\", expected a whole number",
+            "numbers",
+        ),
         ("budget = 5", ":1: invalid type", "TOML"),
         ("mode = 'tmxu'", ":1: unknown teammate mode", "use one of: auto, tmux"),
         (

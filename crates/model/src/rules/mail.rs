@@ -61,7 +61,12 @@ impl Team<'_> {
             self.interrupt(from, to, Interrupt::ForMail)?;
         }
         // One that the budget paused must stay so, to be told to go on when the budget is raised.
-        if from.is_person() && to_model && mail.wake && self.presence(to)?.state == State::Paused && !self.desk()?.halted.contains(to) {
+        if from.is_person()
+            && to_model
+            && mail.wake
+            && self.presence(to)?.state == State::Paused
+            && !self.desk()?.halted.contains(to)
+        {
             self.set_state(to, State::Idle, None)?;
         }
         // A person who leads is asked as the lead.

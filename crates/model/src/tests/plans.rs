@@ -61,6 +61,26 @@ fn the_lead_cannot_give_a_looser_mode_than_its_own() {
 }
 
 #[test]
+fn a_role_file_cannot_loosen_the_permission_mode() {
+    let mut world = World::of(&[]);
+    let role = Role {
+        name: "bold".into(),
+        permission_mode: Some(PermissionMode::Bypass),
+        ..Role::default()
+    };
+    world.run(|team| {
+        let settings = Settings { roles: vec![role], ..(*team.settings()?).clone() };
+        team.put(Key::Settings, Some(settings));
+        Ok(())
+    });
+    world.spawn(PERSON, &[MemberSpec { role: Some("bold".into()), ..spec("ann") }]);
+    assert_eq!(
+        world.run(|team| team.member(&name("ann"))).permission_mode,
+        Some(PermissionMode::Manual)
+    );
+}
+
+#[test]
 fn delegate_mode_restricts_the_lead_alone() {
     let mut world = World::of(&[LEAD]);
     let delegate = Tuning { delegate: Some(true), ..Tuning::default() };
