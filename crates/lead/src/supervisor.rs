@@ -95,7 +95,8 @@ impl Supervisor {
 
     pub fn run(mut self) -> Result<Held> {
         if let Some(home) = self.setup.panes.home().filter(|_| !self.setup.lead_here) {
-            let label = Label { name: "dashboard".into(), ..Label::default() };
+            let state = format!("leading {}", self.setup.store.layout.name);
+            let label = Label { name: "you".into(), state, ..Label::default() };
             let _ = self.setup.panes.label(&[(home, label)]);
         }
         let store = self.setup.store.clone();

@@ -29,7 +29,7 @@ pub use founding::{Founding, found};
 pub use gates::Gates;
 pub use guard::{Guard, real_path};
 pub use mail::Sent;
-pub use members::Stopping;
+pub use members::{Stopping, locate};
 pub use paneteam_branches::{Branch, Holder, Preview, REPOSITORY_VARIABLES};
 pub use status::{MemberView, Status, TaskCounts};
 pub use tasks::TaskView;

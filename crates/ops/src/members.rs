@@ -19,7 +19,7 @@ pub enum Stopping {
 }
 
 /// Makes each directory absolute and real, since the rules compare it with the project's.
-pub(crate) fn locate(specs: &[MemberSpec], base: &Path) -> Result<Vec<MemberSpec>> {
+pub fn locate(specs: &[MemberSpec], base: &Path) -> Result<Vec<MemberSpec>> {
     let locate = |spec: &MemberSpec| {
         let Some(cwd) = &spec.cwd else { return Ok(spec.clone()) };
         let missing = || {

@@ -140,6 +140,9 @@ enum Command {
     Attach,
     /// Bring the work done in worktrees into your branch
     Merge(merge::Args),
+    /// Add a teammate to a team that Claude Code itself is running
+    #[command(after_help = "Example:\n  paneteam join reviewer --agent codex")]
+    Join(spawn::Args),
     /// Remove ended teams
     Clean,
     /// Print a completion script for a shell
@@ -198,6 +201,7 @@ impl Cli {
             Command::Deny(answer) => approvals::answer(global, answer, false),
             Command::Stop(args) => stop::run(global, args),
             Command::Resume(args) => resume::run(global, args),
+            Command::Join(args) => join::run(global, args),
             Command::Attach => attach::run(global),
             Command::Merge(args) => merge::run(global, args),
             Command::Clean => clean::run(global),

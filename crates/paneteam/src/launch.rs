@@ -144,7 +144,7 @@ impl Preparation {
     }
 
     /// Starts the lead process apart from this one, and waits until it has taken the team.
-    fn start_elsewhere(&self, ops: &Ops) -> Result<Option<PrivateServer>> {
+    pub fn start_elsewhere(&self, ops: &Ops) -> Result<Option<PrivateServer>> {
         let (layout, began) = (&ops.store.layout, Timestamp::now());
         let exe = std::env::current_exe().map_err(io_error("find", Path::new("paneteam")))?;
         let mut argv: Vec<OsString> =

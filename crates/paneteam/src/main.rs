@@ -3,6 +3,7 @@
 mod cli;
 mod commands;
 mod launch;
+mod looking;
 mod output;
 mod progress;
 mod tools;

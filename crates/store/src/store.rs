@@ -36,6 +36,8 @@ static BOOT: LazyLock<String> = LazyLock::new(|| {
 #[derive(Debug, Clone)]
 pub struct Store {
     pub layout: Layout,
+    /// If set, the answer to any transaction that would change something.
+    refusal: Option<Error>,
 }
 
 /// The team's lock. Its file holds the boot, and how much of the journal has been applied in it.
@@ -68,7 +70,7 @@ impl Store {
             private_dir(dir)?;
         }
         layout.dir.ancestors().skip(1).take(2).try_for_each(flush)?;
-        Ok(Some(Self { layout }))
+        Ok(Some(Self { layout, refusal: None }))
     }
 
     /// Opens an existing team, refusing one that a newer paneteam wrote.
@@ -91,8 +93,13 @@ impl Store {
                 ),
                 "upgrade paneteam; nothing has been changed",
             )),
-            _ => Ok(Self { layout }),
+            _ => Ok(Self { layout, refusal: None }),
         }
+    }
+
+    /// A handle on the same team that answers every change with `refusal`.
+    pub fn read_only(&self, refusal: Error) -> Self {
+        Self { layout: self.layout.clone(), refusal: Some(refusal) }
     }
 
     /// Runs `rules` under the team's lock, and stores what they changed, whole or not at all.
@@ -101,7 +108,11 @@ impl Store {
         let mut locked = self.lock()?;
         let mut team = Team::new(self, Timestamp::now());
         let value = rules(&mut team)?;
-        let unflushed = self.commit(&mut locked, team.finish()?)?;
+        let changes = team.finish()?;
+        if let Some(refusal) = self.refusal.as_ref().filter(|_| !changes.writes.is_empty()) {
+            return Err(refusal.clone());
+        }
+        let unflushed = self.commit(&mut locked, changes)?;
         let overdue = locked.applied > OVERDUE_BYTES;
         drop(locked);
         if let Some(journal) = unflushed {

@@ -11,7 +11,7 @@ fn in_a_plain_terminal_a_click_gives_a_teammate_the_keyboard() {
     running(&sandbox);
     spawn_listeners(&sandbox, &["ada"]);
     terminal.wait_for("I am ada");
-    terminal.wait_for("1 dashboard ada");
+    terminal.wait_for("1 you ada");
     terminal.wait_for("^B d detach");
 
     terminal.click(100, 10);

@@ -24,6 +24,9 @@ pub struct Roster {
     /// The team ends with its board, as under `paneteam run`.
     #[serde(default)]
     pub runs_to_end: bool,
+    /// It is a copy of one of Claude Code's own teams, whose members are its external ones.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mirrored: bool,
     /// The lead may coordinate but not edit.
     #[serde(default)]
     pub delegate: bool,
@@ -65,6 +68,7 @@ impl Roster {
             mode: Mode::Auto,
             phase: Phase::Preparing,
             runs_to_end: false,
+            mirrored: false,
             delegate: false,
             permission_mode: None,
             lead_pid: None,
@@ -106,6 +110,11 @@ impl Roster {
     /// The mailbox that holds mail for `name`. A person who leads shares the lead's.
     pub fn mailbox(&self, name: &Name) -> Name {
         if name.is_person() && self.lead().is_none() { Name::lead() } else { name.clone() }
+    }
+
+    /// Whether `name` is a member, and not only a copy of one that Claude Code runs.
+    pub fn is_own(&self, name: &Name) -> bool {
+        self.find(name).is_some_and(|member| !self.mirrored || member.kind != Kind::External)
     }
 
     /// Whether `name` is a member driven by a model.

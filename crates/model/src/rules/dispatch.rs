@@ -15,7 +15,10 @@ impl Team<'_> {
         if self.roster()?.phase == Phase::Running {
             self.dispatch()?;
             self.review_touched()?;
-            self.wake_lead_if_due(someone_waits)?;
+            // A mirror sees too little of its team to say that it is finished or stuck.
+            if !self.roster()?.mirrored {
+                self.wake_lead_if_due(someone_waits)?;
+            }
         }
         self.unsettled = false;
         Ok(())
@@ -24,7 +27,10 @@ impl Team<'_> {
     fn review_touched(&mut self) -> Result<bool> {
         let mut someone_waits = false;
         while let Some(name) = self.touched.first().cloned() {
-            if let Some(kind) = self.roster()?.find(&name).map(|member| member.kind) {
+            let roster = self.roster()?;
+            if let Some(kind) =
+                roster.find(&name).filter(|_| roster.is_own(&name)).map(|member| member.kind)
+            {
                 self.review(&name, kind)?;
                 someone_waits |= self.presence(&name)?.state == State::Waiting;
             }

@@ -42,6 +42,7 @@ impl Team<'_> {
 
     /// Sets ids aside, so that hooks can be told them before the tasks exist.
     pub fn reserve_ids(&mut self, count: usize) -> Result<Vec<TaskId>> {
+        self.require_own_board()?;
         let board = self.board_mut()?;
         let first = board.last_id + 1;
         board.last_id += count as u64;
@@ -222,6 +223,7 @@ impl Team<'_> {
 
     /// Changes a task's fields and dependencies.
     pub fn edit_task(&mut self, actor: &Name, id: TaskId, edit: &TaskEdit) -> Result<Rc<Task>> {
+        self.require_own_board()?;
         let before = self.task(id)?;
         self.check_may_change(actor, &before)?;
         let moves = edit.owner.as_ref().is_some_and(|owner| *owner != before.owner);
@@ -299,6 +301,7 @@ impl Team<'_> {
 
     /// Removes a task. Those that waited on it wait no longer.
     pub fn delete_task(&mut self, actor: &Name, id: TaskId) -> Result<Rc<Task>> {
+        self.require_own_board()?;
         let task = self.task(id)?;
         if !actor.directs() && task.created_by != *actor {
             return Err(Error::refused(

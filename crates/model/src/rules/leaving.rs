@@ -5,6 +5,7 @@ use crate::{Error, Kind, Leaving, Name, Result, State, Subject, Team, limits, te
 impl Team<'_> {
     /// Stops an idle teammate at once. A busy one is asked, and may decline, unless `force`.
     pub fn request_stop(&mut self, actor: &Name, name: &Name, force: bool) -> Result<()> {
+        self.require_own_member(name)?;
         let kind = self.member(name)?.kind;
         if !actor.directs() && actor != name {
             return Err(Error::refused(
@@ -88,6 +89,7 @@ impl Team<'_> {
 
     /// Gives a member a new host. With `fresh` it starts a new conversation.
     pub fn restart(&mut self, actor: &Name, name: &Name, fresh: bool) -> Result<()> {
+        self.require_own_member(name)?;
         if !actor.directs() {
             return Err(Error::refused(
                 "only the lead or the person may restart a member",

@@ -52,6 +52,9 @@ impl Team<'_> {
 
     fn send_one(&mut self, from: &Name, to: &Name, mut mail: Outgoing) -> Result<Message> {
         check(&mail)?;
+        if from.is_person() {
+            self.require_own_member(to)?;
+        }
         let roster = self.roster()?;
         let (by_model, to_model) = (roster.is_model(from), roster.is_model(to));
         if by_model && to_model && mail.wake && self.is_chatter(from, to)? {

@@ -13,6 +13,7 @@ mod holds;
 mod leaving;
 mod life;
 mod mail;
+mod mirror;
 mod overlap;
 mod quiet;
 mod spawn;
@@ -21,5 +22,6 @@ mod turns;
 
 pub use delivery::{Delivery, Orders, Wants};
 pub use gates::Verdict;
+pub use mirror::Mirrored;
 pub use quiet::Outlook;
 pub use spawn::Tuning;

@@ -5,7 +5,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use paneteam_model::{Result, Timestamp};
+use paneteam_model::{Name, Result, Timestamp};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -62,7 +62,7 @@ impl Letter {
 
 impl Seat {
     /// The directory of the team's inboxes, which is made if the team is still there.
-    pub fn inboxes(&self) -> PathBuf {
+    fn inboxes(&self) -> PathBuf {
         let directory = self.team.directory().join("inboxes");
         // If this fails, using the directory says why.
         let _ = fs::create_dir(&directory);
@@ -93,6 +93,11 @@ impl Seat {
                 entries
             }))
         })
+    }
+
+    /// Puts a message from our teammate in the lead's inbox.
+    pub fn tell_lead(&self, said: Said) -> Result<()> {
+        self.send(Name::lead().as_str(), said)
     }
 
     /// Puts a message from our teammate in the inbox of `to`.

@@ -13,10 +13,10 @@ mod tests;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-pub use inbox::{Content, Letter, Said};
-use paneteam_model::{Error, Result, text};
-pub use roster::{Member, Roster, Seat};
-pub use tasks::Task;
+pub(crate) use inbox::{Content, Letter, Said};
+use paneteam_model::{Error, Name, Result, text};
+pub(crate) use roster::{Member, Roster, Seat};
+pub(crate) use tasks::Task;
 
 /// Where Claude Code keeps its state.
 pub fn claude_home() -> PathBuf {
@@ -33,7 +33,7 @@ pub struct NativeTeam {
 
 impl NativeTeam {
     /// The teams under `home` whose lead is running, with their rosters.
-    pub fn running(home: &Path) -> Vec<(Self, Roster)> {
+    fn running(home: &Path) -> Vec<(Self, Roster)> {
         let entries = fs::read_dir(home.join("teams")).into_iter().flatten().flatten();
         let mut names: Vec<_> =
             entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
@@ -43,10 +43,10 @@ impl NativeTeam {
     }
 
     /// The running team called `name`, else the one whose lead works in or above `directory`.
-    pub fn find(home: &Path, name: Option<&str>, directory: &Path) -> Result<Self> {
+    pub fn find(home: &Path, name: Option<&Name>, directory: &Path) -> Result<Self> {
         let running = Self::running(home);
         let fits = |(team, roster): &&(Self, Roster)| match name {
-            Some(name) => team.name.eq_ignore_ascii_case(name),
+            Some(name) => team.mirror_name().is_ok_and(|its| its == *name),
             None => roster.project().is_some_and(|project| directory.starts_with(project)),
         };
         let described = |(team, roster): &(Self, Roster)| {
@@ -92,13 +92,30 @@ impl NativeTeam {
         &self.name
     }
 
+    /// The name of the team of ours that mirrors it.
+    pub fn mirror_name(&self) -> Result<Name> {
+        Name::slug(&self.name, 64).map_or_else(|| self.name.parse(), Ok)
+    }
+
+    /// Whether a teammate of ours called `name` is on its roster.
+    pub fn has_guest(&self, name: &Name) -> Result<bool> {
+        Ok(self
+            .live_roster()?
+            .is_some_and(|roster| roster.member(name).is_some_and(Member::is_guest)))
+    }
+
+    /// Whether it is more than the lone lead that every session of Claude Code has.
+    pub fn has_teammates(&self) -> Result<bool> {
+        Ok(self.live_roster()?.is_some_and(|roster| roster.members.len() > 1))
+    }
+
     /// The directory of its roster and inboxes.
-    pub fn directory(&self) -> PathBuf {
+    pub(crate) fn directory(&self) -> PathBuf {
         self.home.join("teams").join(&self.name)
     }
 
     /// The directory of its tasks, which is not there until the first task is.
-    pub fn task_directory(&self) -> PathBuf {
+    pub(crate) fn task_directory(&self) -> PathBuf {
         self.home.join("tasks").join(&self.name)
     }
 }

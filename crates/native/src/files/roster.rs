@@ -16,8 +16,6 @@ const JOINED_BY: &str = "paneteamPid";
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Roster {
-    /// When the team began, in milliseconds.
-    pub created_at: i64,
     /// The lead's process.
     pub lead_process: LeadProcess,
     /// The lead and its teammates.
@@ -41,14 +39,24 @@ pub struct Member {
     pub color: Option<String>,
     /// Its working directory.
     pub cwd: PathBuf,
-    /// Its model.
-    pub model: Option<String>,
     /// Its pane, if it has one.
     pub tmux_pane_id: String,
     /// It is in the middle of a turn.
     pub is_active: bool,
     /// The paneteam process behind it, if it joined through us.
     pub paneteam_pid: Option<u32>,
+}
+
+impl Member {
+    /// Whether a running paneteam is behind it.
+    pub fn is_guest(&self) -> bool {
+        self.paneteam_pid.and_then(tree::started).is_some()
+    }
+
+    /// Its name in our spelling. One that has none, or would pass for the person, is not mirrored.
+    pub fn our_name(&self) -> Option<Name> {
+        Name::slug(&self.name, 64).filter(|name| !name.is_person() && !name.is_runtime())
+    }
 }
 
 impl Roster {
@@ -59,7 +67,7 @@ impl Roster {
 
     /// The entry for a name, whatever its case.
     pub fn member(&self, name: &Name) -> Option<&Member> {
-        self.members.iter().find(|member| member.name.eq_ignore_ascii_case(name.as_str()))
+        self.members.iter().find(|member| member.our_name().as_ref() == Some(name))
     }
 
     /// A lead that was killed leaves its roster behind, and its pid may since have been reused.
@@ -86,12 +94,18 @@ impl NativeTeam {
     }
 
     /// The roster, or `None` once the team has ended.
-    pub fn live_roster(&self) -> Result<Option<Roster>> {
+    pub(crate) fn live_roster(&self) -> Result<Option<Roster>> {
         Ok(json_file::read(&self.roster_path())?.filter(Roster::lead_is_running))
     }
 
     /// Adds a member to the roster. A name is free if nobody has it but a `join` that was killed.
-    pub fn take_seat(&self, name: &Name, colour: &str, agent: &str, cwd: &Path) -> Result<Seat> {
+    pub(crate) fn take_seat(
+        &self,
+        name: &Name,
+        colour: &str,
+        agent: &str,
+        cwd: &Path,
+    ) -> Result<Seat> {
         let entry = json!({
             "agentId": format!("{name}@{}", self.name),
             "name": name,
@@ -117,7 +131,7 @@ impl NativeTeam {
         Ok(Seat { team: self.clone(), name: name.clone(), colour: colour.to_owned() })
     }
 
-    pub(super) fn ended(&self) -> Error {
+    pub(crate) fn ended(&self) -> Error {
         Error::not_found(format!("team {} has ended", self.name), "start Claude Code again")
     }
 }

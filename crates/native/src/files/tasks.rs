@@ -4,7 +4,7 @@ use std::fs;
 
 use paneteam_model::{Result, TaskId, TaskStatus};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{NativeTeam, Seat, json_file};
 
@@ -29,7 +29,7 @@ pub struct Task {
 
 impl NativeTeam {
     /// Every task, by id. A file that cannot be read gives its id and the error.
-    pub fn tasks(&self) -> Vec<(TaskId, Result<Task>)> {
+    pub(crate) fn tasks(&self) -> Vec<(TaskId, Result<Task>)> {
         let entries = fs::read_dir(self.task_directory()).into_iter().flatten().flatten();
         let mut tasks: Vec<_> = entries
             .filter_map(|entry| {
@@ -43,21 +43,22 @@ impl NativeTeam {
 }
 
 impl Seat {
-    /// Sets the status of a task, if it is still our teammate's and not completed. A task that goes
-    /// back to `pending` loses its owner.
+    /// Sets the status of a task that is our teammate's or nobody's, and not completed. Our teammate
+    /// then owns it, unless it goes back to `pending`.
     pub fn report(&self, id: TaskId, status: TaskStatus) -> Result<()> {
         let path = self.team.task_directory().join(format!("{id}.json"));
-        let is_ours = |task: &Value| {
-            let owner = task["owner"].as_str().and_then(|owner| owner.parse().ok());
-            owner.as_ref() == Some(&self.name) && task["status"] != TaskStatus::Completed.as_str()
+        let is_open_to_us = |task: &Map<String, Value>| {
+            let text = |field| task.get(field).and_then(Value::as_str).unwrap_or_default();
+            (text("owner").is_empty() || text("owner").parse().as_ref() == Ok(&self.name))
+                && text("status") != TaskStatus::Completed.as_str()
         };
-        json_file::edit(&path, |task: Option<Value>| {
-            Ok(task.filter(is_ours).map(|mut task| {
-                task["status"] = status.as_str().into();
-                if let Some(fields) = task.as_object_mut().filter(|_| status == TaskStatus::Pending)
-                {
-                    fields.remove("owner");
-                }
+        json_file::edit(&path, |task| {
+            Ok(task.filter(is_open_to_us).map(|mut task| {
+                task.insert("status".into(), status.as_str().into());
+                match status {
+                    TaskStatus::Pending => task.remove("owner"),
+                    _ => task.insert("owner".into(), self.name.as_str().into()),
+                };
                 task
             }))
         })

@@ -41,7 +41,11 @@ impl Home {
     }
 
     fn find(&self, name: Option<&str>) -> paneteam_model::Result<NativeTeam> {
-        NativeTeam::find(self.0.path(), name, Path::new("/project/src"))
+        NativeTeam::find(
+            self.0.path(),
+            name.map(str::parse).transpose()?.as_ref(),
+            Path::new("/project/src"),
+        )
     }
 
     fn join(&self, name: &str) -> paneteam_model::Result<Seat> {

@@ -40,6 +40,15 @@ pub(crate) fn in_control_mode(socket: &Path) -> bool {
     Client::new(socket).run(&ask).is_ok_and(|answer| answer.trim() == "1")
 }
 
+/// The pane on `socket` whose own process is one of `pids`.
+pub fn pane_running(socket: &Path, pids: &[u32]) -> Option<PaneId> {
+    let ask = Chain::of(&["list-panes", "-a", "-F", "#{pane_pid} #{pane_id}"]);
+    let listed = Client::new(socket).run(&ask).ok()?;
+    let mut panes = listed.lines().filter_map(|line| line.split_once(' '));
+    let (_, pane) = panes.find(|(pid, _)| pid.parse().is_ok_and(|pid| pids.contains(&pid)))?;
+    Some(PaneId(pane.into()))
+}
+
 /// Restores the windows on `socket` that a killed lead left with our borders.
 pub fn restore(socket: &Path) -> Result<()> {
     let client = Client::new(socket);
@@ -111,6 +120,14 @@ impl Tmux {
             home_label: None,
         };
         tmux.tidy(None)?;
+        Ok(tmux)
+    }
+
+    /// Like [`Tmux::at`], for joining a team that another program shows in `lead` and `teammates`.
+    /// Those panes may be split, but are never labelled or closed.
+    pub fn beside(socket: &Path, lead: PaneId, teammates: &[PaneId], team: &str) -> Result<Self> {
+        let mut tmux = Self::at(socket, lead, team)?;
+        tmux.floor.neighbours = Some(teammates.to_vec());
         Ok(tmux)
     }
 
@@ -221,7 +238,7 @@ fn arrange(chain: &mut Chain, window: &Window, layout: &str) {
 
 impl Panes for Tmux {
     fn home(&self) -> Option<PaneId> {
-        Some(self.floor.home.clone())
+        self.floor.neighbours.is_none().then(|| self.floor.home.clone())
     }
 
     fn open(

@@ -24,6 +24,8 @@ pub(super) struct Split<'a> {
 pub(super) struct Floor {
     pub home: PaneId,
     pub teammates: BTreeSet<PaneId>,
+    /// When joining another program's team: its teammates' panes, which may be split like our own.
+    pub neighbours: Option<Vec<PaneId>>,
     /// The server as last seen.
     pub survey: Survey,
     arranged_by_hand: BTreeSet<String>,
@@ -31,7 +33,8 @@ pub(super) struct Floor {
 
 impl Floor {
     pub fn new(home: PaneId, survey: Survey) -> Self {
-        Self { home, teammates: BTreeSet::new(), survey, arranged_by_hand: BTreeSet::new() }
+        let (teammates, neighbours, arranged_by_hand) = Default::default();
+        Self { home, teammates, neighbours, survey, arranged_by_hand }
     }
 
     pub fn is_ours(&self, pane: &PaneId) -> bool {
@@ -70,7 +73,10 @@ impl Floor {
             let side = if *pane == self.home { Side::Right } else { Side::Below };
             return Some(Split { window, pane, side, layout: Some(self.grid(window, 1)?) });
         }
-        let ours = window.panes.iter().filter(|pane| self.teammates.contains(&pane.id));
+        let may_split = |id| {
+            self.teammates.iter().chain(self.neighbours.iter().flatten()).any(|ours| ours == id)
+        };
+        let ours = window.panes.iter().filter(|pane| may_split(&pane.id));
         let (pane, side) =
             best_split(ours.filter(|pane| !pane.zoomed).map(|pane| (&pane.id, pane.size)))?;
         Some(Split { window, pane, side, layout: None })

@@ -25,11 +25,9 @@ pub fn run(global: &Global, args: Args) -> Result<()> {
             team.require_person(actor, "start a team").and_then(|()| team.roster())
         })?;
         let config = launch::load_config(&layout.home, &roster.project, None)?;
-        launch::lead_here(
-            &ops,
-            if args.headless { Place::Headless } else { Place::PrivateTmux },
-            config,
-        )
+        let place = if args.headless { Place::Headless } else { Place::PrivateTmux };
+        let lead = if roster.mirrored { super::join::lead } else { launch::lead_here };
+        lead(&ops, place, config)
     };
     // Nobody sees this process's stderr, so the command that started it reads the file.
     lead().inspect_err(|error| {

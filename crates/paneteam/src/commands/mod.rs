@@ -14,6 +14,7 @@ pub mod host;
 pub mod inbox;
 pub mod init;
 pub mod interrupt;
+pub mod join;
 pub mod lead;
 pub mod log;
 pub mod manual;

@@ -16,6 +16,10 @@ pub fn run(global: &Global, mut args: Args) -> Result<()> {
     let roster = ops.apply(|team, actor| {
         team.require_person(actor, "resume a team").and_then(|()| team.roster())
     })?;
+    if roster.mirrored {
+        let message = format!("team {} is Claude Code's own", ops.name());
+        return Err(Error::refused(message, "`paneteam join` adds a teammate to it again"));
+    }
     if ops.is_running() {
         return Err(Error::refused(
             format!("team {} is running", ops.name()),

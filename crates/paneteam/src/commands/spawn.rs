@@ -55,39 +55,48 @@ pub struct Args {
     args: Vec<String>,
 }
 
+impl Args {
+    /// The member that is asked for, and how long to wait for it.
+    pub fn into_spec(self) -> (MemberSpec, Patience) {
+        let Args {
+            name,
+            agent,
+            role,
+            prompt,
+            instructions,
+            model,
+            effort,
+            permission_mode,
+            cwd,
+            worktree,
+            plan,
+            no_auto_claim,
+            patience,
+            args,
+        } = self;
+        let auto_claim = !no_auto_claim;
+        let spec = MemberSpec {
+            name,
+            agent,
+            role,
+            prompt,
+            instructions,
+            model,
+            effort,
+            permission_mode,
+            cwd,
+            worktree,
+            plan,
+            auto_claim,
+            args,
+        };
+        (spec, patience)
+    }
+}
+
 pub fn run(global: &Global, args: Args) -> Result<()> {
-    let Args {
-        name,
-        agent,
-        role,
-        prompt,
-        instructions,
-        model,
-        effort,
-        permission_mode,
-        cwd,
-        worktree,
-        plan,
-        no_auto_claim,
-        patience,
-        args,
-    } = args;
-    let auto_claim = !no_auto_claim;
-    let spec = MemberSpec {
-        name: name.clone(),
-        agent,
-        role,
-        prompt,
-        instructions,
-        model,
-        effort,
-        permission_mode,
-        cwd,
-        worktree,
-        plan,
-        auto_claim,
-        args,
-    };
+    let (spec, patience) = args.into_spec();
+    let name = spec.name.clone();
     let ops = global.connect()?;
     ops.spawn(&[spec])?;
     ops.unseen_changes(std::slice::from_ref(&name))?.iter().for_each(crate::output::warn);

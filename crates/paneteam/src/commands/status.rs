@@ -9,7 +9,7 @@ use crate::cli::Global;
 use crate::output::{ago, or_dash, table};
 
 pub fn run(global: &Global) -> Result<()> {
-    show(global, &global.connect()?.status()?)
+    show(global, &global.look()?.status()?)
 }
 
 pub fn member_line(member: &MemberView) -> String {

@@ -7,7 +7,7 @@ use crate::cli::Global;
 use crate::launch;
 
 pub fn run(global: &Global) -> Result<()> {
-    let ops = global.connect()?;
+    let ops = global.look()?;
     if global.json || !launch::has_terminal() {
         return Err(Error::usage(
             "the dashboard needs a terminal, and has no JSON form",

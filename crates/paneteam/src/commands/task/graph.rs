@@ -23,7 +23,7 @@ pub fn run(global: &Global, args: &Args) -> Result<()> {
     let graph = match &args.file {
         // The goal is not known yet, so it stands for itself.
         Some(file) => Graph::planned(&TeamFile::load(file, Some("{goal}"))?.tasks).into(),
-        None => paneteam_tui::graph(&global.connect()?)?,
+        None => paneteam_tui::graph(&*global.look()?)?,
     };
     if args.mermaid {
         let chart = graph.mermaid();

@@ -7,6 +7,7 @@ mod show;
 use paneteam_model::{Result, TaskStatus};
 
 use crate::cli::{Global, Patience, word};
+use crate::looking::Looking;
 use fields::Fields;
 pub use show::{heading, in_full};
 
@@ -73,12 +74,11 @@ pub enum Command {
 }
 
 pub fn run(global: &Global, command: Command) -> Result<()> {
-    if let Command::Graph(args) = &command
-        && args.file.is_some()
-    {
-        return graph::run(global, args);
-    }
-    let ops = global.connect()?;
+    let ops = match &command {
+        Command::Graph(args) => return graph::run(global, args),
+        Command::List { .. } | Command::Show { .. } => global.look()?,
+        _ => Looking::Ours(global.connect()?),
+    };
     let deletes = matches!(command, Command::Delete { .. });
     let in_full = matches!(command, Command::Show { .. } | Command::Claim { .. });
     let task = match command {
