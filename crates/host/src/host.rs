@@ -61,11 +61,8 @@ impl Host {
     pub fn start(commission: Commission, lead: UnixStream) -> Result<Self> {
         let Commission { home, team, member: name, mark, argv, .. } = commission;
         let store = Store::open(Home::at(&home)?.team(&team))?;
-        let alive = store
-            .layout
-            .host_life(&name)
-            .take()?
-            .ok_or_else(|| unable(format!("{name} has a host")))?;
+        // A host that a killed lead had just admitted may hold the lock for a moment more.
+        let alive = store.layout.host_life(&name).take_in_turn()?;
         let terminate = signal(SignalKind::terminate()).map_err(unable)?;
         let interrupt = signal(SignalKind::interrupt()).map_err(unable)?;
         tree::adopt_orphans().map_err(unable)?;
@@ -155,7 +152,12 @@ impl Host {
 
     async fn end_processes(&mut self) -> Result<()> {
         // Off this thread, because an agent's hooks may still call the adapter as it exits.
-        tokio::task::spawn_blocking(|| tree::end_descendants(GRACE)).await.map_err(unable)
+        let ending = tokio::task::spawn_blocking(|| {
+            tree::end_descendants(GRACE);
+            // Where orphans cannot be adopted, as on macOS, only their mark finds them.
+            std::env::var(tree::MARK).iter().for_each(|mark| tree::end_marked(mark, GRACE));
+        });
+        ending.await.map_err(unable)
     }
 
     fn describe(&self, exit: Exit) -> String {

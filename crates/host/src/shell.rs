@@ -7,6 +7,7 @@ use std::rc::Rc;
 use paneteam_model::{ErrorKind, Result, Signal, Task, Wants, text};
 use tokio::net::unix::pipe;
 use tokio::process::{Child, Command};
+use tokio::time::{Instant, sleep_until};
 
 use crate::host::{Host, Outcome, Wake, unable};
 
@@ -66,6 +67,8 @@ async fn work(host: &mut Host, task: &Task) -> Result<Option<Rc<Task>>, Outcome>
     if let Err(error) = host.ops.try_begin_task(task.id) {
         return record(host, task, false, format!("{error} ({})", error.hint)).await;
     }
+    let patience = host.apply(|team, _| team.settings()).unwrap_or_default().stall_after();
+    let mut stalls_at = Some(Instant::now() + patience);
     let (passed, result) = match Job::start(task, command) {
         Ok(mut job) => loop {
             tokio::select! {
@@ -80,7 +83,12 @@ async fn work(host: &mut Host, task: &Task) -> Result<Option<Rc<Task>>, Outcome>
                         _ => {}
                     },
                 },
+                () = sleep_until(stalls_at.unwrap_or_else(Instant::now)), if stalls_at.is_some() => {
+                    stalls_at = None;
+                    let _ = host.apply(|team, name| team.stalled(name));
+                }
                 status = job.advance() => {
+                    stalls_at = Some(Instant::now() + patience);
                     host.terminal.write(&job.take_news(status.is_some()));
                     if let Some(status) = status {
                         break job.verdict(status);

@@ -29,5 +29,5 @@ pub use rules::*;
 pub use shell::only_looks;
 pub use signal::{Action, Signal, Usage};
 pub use source::{Changes, Key, Salvage, Source};
-pub use team::Team;
+pub use team::{Team, decode};
 pub use words::*;

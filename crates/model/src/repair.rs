@@ -1,7 +1,7 @@
 //! Damaged records: each is set aside, replaced by the best that is known, and reported.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::fmt::Display;
 use std::rc::Rc;
 
 use crate::team::Record;
@@ -11,10 +11,11 @@ impl Team<'_> {
     pub(crate) fn repair<T: Record>(
         &mut self,
         key: &Key,
-        damage: &serde_json::Error,
+        damage: &dyn Display,
     ) -> Result<()> {
         let salvage = self.source.salvage(key)?;
-        let kept_at = salvage.kept_at.display();
+        let kept = salvage.kept_at.as_ref().map(|path| format!("set aside as {}", path.display()));
+        let kept = kept.unwrap_or_else(|| "deleted".into());
         let path = self.source.path(key);
         let path = path.display();
         let restored = salvage.last_good.and_then(|bytes| serde_json::from_slice::<T>(&bytes).ok());
@@ -23,6 +24,8 @@ impl Team<'_> {
                 self.put(key.clone(), Some(record));
                 "Its last good content is restored"
             }
+            // A team that is being founded has no roster yet.
+            (None, Key::Roster) if salvage.kept_at.is_none() => return Ok(()),
             (None, Key::Roster | Key::Settings) => {
                 return Err(Error::failed(
                     format!("{path} is damaged, and so is its spare copy: {damage}"),
@@ -30,7 +33,7 @@ impl Team<'_> {
                 ));
             }
             (None, Key::Task(id)) => {
-                let task = self.stand_in(*id, &salvage.kept_at)?;
+                let task = self.stand_in(*id, &kept)?;
                 self.put(key.clone(), Some(task.clone()));
                 self.board_mut()?.index(&task);
                 if task.status == TaskStatus::Completed {
@@ -47,19 +50,19 @@ impl Team<'_> {
             (None, Key::Board) => "It is rebuilt from the task files",
             (None, _) => "The team goes on without it",
         };
-        self.log(EventKind::Damaged, None, &format!("set aside as {kept_at}"));
+        self.log(EventKind::Damaged, None, &kept);
         self.tell_person(format!(
-            "{path} was damaged ({damage}), and is kept at {kept_at}. {outcome}."
+            "{path} is damaged ({damage}), and was {kept}. {outcome}."
         ))
     }
 
     /// What takes a damaged task's place. Unless it was completed it fails, which keeps its dependents blocked.
-    fn stand_in(&mut self, id: TaskId, kept_at: &Path) -> Result<Task> {
+    fn stand_in(&mut self, id: TaskId, kept: &str) -> Result<Task> {
         let mut task = Task::new(id, "(damaged)".into(), Name::runtime(), self.now);
         let board = self.board()?;
         task.status =
             if board.completed.contains(id) { TaskStatus::Completed } else { TaskStatus::Failed };
-        task.result = Some(format!("Its file was damaged, and is kept at {}.", kept_at.display()));
+        task.result = Some(format!("Its file is damaged, and was {kept}."));
         for other in board.pending.iter().chain(board.failed.iter()) {
             // Read past the transaction, so that one repair does not start another.
             let stored = self.source.read(&Key::Task(other))?;

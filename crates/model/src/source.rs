@@ -30,14 +30,15 @@ pub trait Source {
     /// The messages in a mailbox, oldest first.
     fn unread(&self, mailbox: &Name) -> Result<Vec<Letter>>;
     fn task_ids(&self) -> Result<Vec<TaskId>>;
-    /// Keeps a copy of a record that does not parse, and looks for its last good content.
+    /// Keeps a copy of a record that is damaged, and looks for its last good content.
     fn salvage(&self, key: &Key) -> Result<Salvage>;
     fn path(&self, key: &Key) -> PathBuf;
 }
 
 /// What is left of a damaged record.
 pub struct Salvage {
-    pub kept_at: PathBuf,
+    /// `None` if the record had been deleted.
+    pub kept_at: Option<PathBuf>,
     pub last_good: Option<Vec<u8>>,
 }
 

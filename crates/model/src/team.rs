@@ -40,6 +40,11 @@ fn encode<T: Record>(value: &dyn Any) -> serde_json::Result<String> {
         .map(|json| json + "\n")
 }
 
+/// Reads a record, also one that an editor has saved with a byte order mark.
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
+    serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
+}
+
 impl<'a> Team<'a> {
     pub fn new(source: &'a dyn Source, now: Timestamp) -> Self {
         let (slots, changes, touched) = Default::default();
@@ -67,7 +72,7 @@ impl<'a> Team<'a> {
     pub(crate) fn load<T: Record>(&mut self, key: &Key) -> Result<Option<Rc<T>>> {
         if !self.slots.contains_key(key) {
             let stored = self.source.read(key)?;
-            let parsed = stored.as_deref().map(serde_json::from_slice::<T>).transpose();
+            let parsed = stored.as_deref().map(decode::<T>).transpose();
             let (value, damage) = match parsed {
                 Ok(value) => (value.map(|value| Rc::new(value) as Rc<dyn Any>), None),
                 Err(damage) => (None, Some(damage)),
@@ -81,6 +86,15 @@ impl<'a> Team<'a> {
             }
         }
         Ok(self.slots[key].value.clone().map(|value| value.downcast().expect("a key has one type")))
+    }
+
+    /// Loads a record that should exist, and repairs it if something has deleted it.
+    pub(crate) fn load_expected<T: Record>(&mut self, key: &Key) -> Result<Option<Rc<T>>> {
+        if self.load::<T>(key)?.is_none() && !self.slots[key].changed {
+            self.put::<T>(key.clone(), None);
+            self.repair::<T>(key, &"it is missing")?;
+        }
+        self.load(key)
     }
 
     /// Replaces a record, or with `None` removes it.
@@ -106,7 +120,7 @@ impl<'a> Team<'a> {
     }
 
     pub fn roster(&mut self) -> Result<Rc<Roster>> {
-        self.load(&Key::Roster)?.ok_or_else(|| {
+        self.load_expected(&Key::Roster)?.ok_or_else(|| {
             let path = self.source.path(&Key::Roster);
             Error::not_found(
                 format!("there is no roster at {}", path.display()),
@@ -136,7 +150,7 @@ impl<'a> Team<'a> {
     }
 
     pub fn settings(&mut self) -> Result<Rc<Settings>> {
-        self.load_or_default(&Key::Settings)
+        Ok(self.load_expected(&Key::Settings)?.unwrap_or_default())
     }
 
     pub fn board(&mut self) -> Result<Rc<Board>> {
@@ -191,7 +205,10 @@ impl<'a> Team<'a> {
     }
 
     pub fn find_task(&mut self, id: TaskId) -> Result<Option<Rc<Task>>> {
-        self.load(&Key::Task(id))
+        match self.load(&Key::Task(id))? {
+            None if self.board()?.all().contains(id) => self.load_expected(&Key::Task(id)),
+            found => Ok(found),
+        }
     }
 
     pub fn task(&mut self, id: TaskId) -> Result<Rc<Task>> {

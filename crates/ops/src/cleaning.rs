@@ -1,34 +1,59 @@
 //! Ending what a killed run left behind, and removing ended teams.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use paneteam_model::{Error, Name, Phase, Result};
+use nix::sys::signal::{SIGKILL, kill};
+use nix::unistd::Pid;
+use paneteam_model::{Error, ErrorKind, Name, Phase, Result};
 use paneteam_process::tree;
 use paneteam_store::{Home, Store};
 
 use crate::{Branch, Ops};
 
+/// A host leaves by itself once its lead has gone, and is killed if it has not after this long.
+const LEAVING: Duration = Duration::from_secs(3);
+/// A team's own tmux server ends a moment after its lead process.
+const SERVER_ENDING: Duration = Duration::from_secs(2);
+
 /// Ends every process of an earlier run, and puts back the tmux options it changed. The caller
 /// holds the team's lead lock.
 pub fn reap(store: &Store) -> Result<()> {
     let roster = store.transact(|team| team.roster())?;
+    let deadline = Instant::now() + LEAVING;
     for member in &roster.members {
         let presence = store.transact(|team| team.presence(&member.name))?;
+        let life = store.layout.host_life(&member.name);
+        let has_left = life.ends_within(deadline.saturating_duration_since(Instant::now()))?;
+        // The held lock proves that the id is still the host's.
+        if let Some(pid) = presence.pid.filter(|_| !has_left) {
+            let _ = kill(Pid::from_raw(pid.cast_signed()), SIGKILL);
+        }
+        life.wait()?;
         if let Some(mark) = &presence.mark {
             tree::end_marked(mark, Duration::ZERO);
         }
-        // A host leaves by itself once its lead has gone.
-        store.layout.host_life(&member.name).wait()?;
         if let Some(pid) = presence.pid {
             store.layout.home.unregister_host(pid)?;
         }
     }
+    store.layout.sweep_sockets()?;
     match &roster.tmux_socket {
         Some(socket) if roster.phase != Phase::Stopped => {
             Ok(paneteam_panes::tmux::restore(socket)?)
         }
         _ => Ok(()),
     }
+}
+
+/// Finishes the stopping of a team whose lead process was killed, or could not record its end.
+pub(crate) fn close_abandoned(store: &Store) -> Result<()> {
+    let Some(_alone) = store.layout.lead_life().take()? else { return Ok(()) };
+    if matches!(store.transact(|team| team.roster())?.phase, Phase::Running | Phase::Stopping) {
+        reap(store)?;
+        // On a full disk it has stopped all the same, and `resume` needs no record of that.
+        let _ = store.transact(|team| team.close_team());
+    }
+    Ok(())
 }
 
 /// Removes a team that is not running. Returns the branches that are kept for their unmerged work.
@@ -40,7 +65,15 @@ pub fn clean(home: &Home, name: &Name) -> Result<Vec<Branch>> {
             "stop it first with `paneteam stop`",
         ));
     };
-    reap(&store)?;
+    match reap(&store) {
+        // A team whose founder was killed has no roster, and never ran.
+        Err(error) if error.kind == ErrorKind::NotFound => {}
+        reaped => reaped?,
+    }
+    let began = Instant::now();
+    while store.layout.sweep_sockets()? && began.elapsed() < SERVER_ENDING {
+        std::thread::sleep(Duration::from_millis(10));
+    }
     let ops = Ops::as_person(store);
     // Where the repository has gone, nothing says that a worktree's work is merged, so it stays.
     let kept = ops.tidy_branches().unwrap_or_default();

@@ -131,6 +131,7 @@ impl Ops {
             || presence.ending.is_some()
             || team.roster()?.phase == Phase::Stopping;
         Ok(match member.kind {
+            _ if team.roster()?.phase == Phase::Preparing => State::Starting,
             Kind::External if !running => State::Stopped,
             _ if running && (presence.pid.is_none() || leaving) => presence.state,
             _ => State::Dead,

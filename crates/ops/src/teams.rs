@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use paneteam_model::{Error, Mode, Name, Result, Timestamp, text};
+use paneteam_model::{Error, ErrorKind, Mode, Name, Result, Timestamp, text};
 use paneteam_store::{Home, Store, io_error};
 use serde::Serialize;
 
@@ -63,5 +63,10 @@ pub(crate) fn of_this_project(home: &Home) -> Result<Store> {
             "start one with `paneteam`, or name one with --team; `paneteam teams` lists them";
         Error::not_found(format!("there is no team for {}", here.display()), hint)
     };
-    Store::open(home.team(&chosen.ok_or_else(none)?))
+    // A team that cannot be read may be this project's.
+    let unreadable = || {
+        let mut errors = summaries(home).ok()?.into_iter().filter_map(Result::err);
+        errors.find(|error| error.kind == ErrorKind::Failed)
+    };
+    Store::open(home.team(&chosen.ok_or_else(|| unreadable().unwrap_or_else(none))?))
 }

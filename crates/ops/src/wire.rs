@@ -21,6 +21,8 @@ pub enum Request {
     },
     Focus(Name),
     Peek(Name),
+    /// Stop the team, although the disk has no room to record that.
+    Stop,
 }
 
 /// What a host is told when it reports in. It travels by socket, so no secret is in `ps` or on disk.

@@ -1,10 +1,13 @@
 //! Where each of a team's files is.
 
+use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 
 use paneteam_model::{Key, Letter, MessageId, Name, Result};
 
+use crate::io::names_in;
 use crate::{Home, Life};
 
 const QUIET: &str = ".quiet";
@@ -125,8 +128,27 @@ impl Layout {
 
     /// A short private path of this team's own. Adding an extension gives a socket.
     pub fn socket_stem(&self, purpose: &str) -> Result<PathBuf> {
-        let mut hasher = DefaultHasher::new();
-        (&self.dir, purpose).hash(&mut hasher);
-        Ok(Home::sockets()?.join(format!("{:016x}", hasher.finish())))
+        Ok(Home::sockets()?.join(format!("{}{:08x}", self.socket_prefix(), hash(purpose) >> 32)))
     }
+
+    fn socket_prefix(&self) -> String {
+        format!("{:010x}", hash(&self.dir) >> 24)
+    }
+
+    /// Removes this team's sockets on which nothing listens. Returns whether others are left.
+    pub fn sweep_sockets(&self) -> Result<bool> {
+        let (dir, prefix) = (Home::sockets()?, self.socket_prefix());
+        let mut any_left = false;
+        for name in names_in(&dir)?.iter().filter(|name| name.starts_with(&prefix)) {
+            let path = dir.join(name);
+            any_left |= UnixStream::connect(&path).is_ok() || fs::remove_file(&path).is_err();
+        }
+        Ok(any_left)
+    }
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
 }

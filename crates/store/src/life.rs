@@ -2,6 +2,7 @@
 
 use std::fs::{File, TryLockError};
 use std::path::PathBuf;
+use std::sync::mpsc;
 use std::time::Duration;
 
 use paneteam_model::Result;
@@ -40,6 +41,16 @@ impl Life {
     pub fn is_held(&self) -> bool {
         File::open(&self.0)
             .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    /// Waits at most `patience` for the holder to go, and returns whether it has.
+    pub fn ends_within(&self, patience: Duration) -> Result<bool> {
+        if !self.is_held() {
+            return Ok(true);
+        }
+        let (life, (ended, end)) = (self.clone(), mpsc::channel());
+        std::thread::spawn(move || ended.send(life.wait()));
+        Ok(end.recv_timeout(patience).ok().transpose()?.is_some())
     }
 
     /// Blocks until the holder has gone.

@@ -54,6 +54,7 @@ fn a_frozen_host_does_not_hold_up_resume() {
     let frozen = pid(&sandbox.cli(&["spawn", "ann", "--agent", "shell"]).json()["pid"]);
     processes::signal(frozen, Signal::SIGSTOP);
     kill(&sandbox.status()["leadPid"]);
+    wait_until_ended(&sandbox);
 
     sandbox.cli(&["resume", "--detach"]).ok();
 

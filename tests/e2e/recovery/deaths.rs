@@ -32,7 +32,7 @@ fn nothing_outlives_a_killed_lead() {
     kill(&sandbox.status()["leadPid"]);
 
     processes::wait_gone(&sandbox.processes());
-    assert_eq!(sandbox.status()["running"], false);
+    wait_until_ended(&sandbox);
 }
 
 #[test]

@@ -50,7 +50,7 @@ fn a_backlog_of_ten_thousand_reaches_claude_in_bounded_parts_with_none_lost() {
     let sandbox = team();
     spawn_claude(&sandbox, "ann");
     sandbox.cli(&["stop"]).ok();
-    let first = sandbox.cli(&["send", "ann", "<0>"]).json();
+    let first = sandbox.cli(&["send", "ann", "Copied", "--summary", "Notes"]).json();
     let first: usize = first["id"].as_str().unwrap().parse().unwrap();
     // Copied rather than sent, which would take ten thousand processes.
     let path = |id| team_file(&sandbox, &format!("inboxes/ann/{id:013}.json"));

@@ -42,6 +42,7 @@ fn survives_a_killed_lead(sandbox: &Sandbox, shell: &Pane, mode: &str) {
     get_busy(sandbox);
     kill(&sandbox.status()["leadPid"]);
     shell.wait_for("ended-0");
+    wait_until_ended(sandbox);
 
     shell.submit(&format!("paneteam resume --teammate-mode {mode}"));
 
@@ -108,6 +109,7 @@ fn conversations_and_waiting_mail_survive_the_loss_of_the_tmux_server() {
     let everything = sandbox.processes();
     processes::signal(lead.format("#{pid}").parse().unwrap(), Signal::SIGKILL);
     processes::wait_gone(&everything);
+    wait_until_ended(&sandbox);
     sandbox.cli(&["send", "--all", "Sent while you were away."]).ok();
 
     sandbox.cli(&["resume", "--detach"]).ok();

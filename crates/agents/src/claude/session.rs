@@ -46,6 +46,8 @@ struct Turn {
     interrupted: bool,
     /// In vim mode the first Esc only leaves insert mode.
     may_press_again: bool,
+    /// It is the person's `/compact`.
+    compacts: bool,
 }
 
 #[derive(Debug, Default)]
@@ -110,6 +112,8 @@ impl Session {
             "PreCompact" if hook.trigger.as_deref() == Some("manual") => {
                 self.signal(Signal::Prompted);
                 self.go_on(hook);
+                // No `Stop` hook follows a compaction, and without one its end would pass for Esc.
+                self.turn.iter_mut().for_each(|turn| turn.compacts = true);
             }
             "PreToolUse" if !tools::is_ours(&hook.tool_name) => {
                 self.go_on(hook);
@@ -191,6 +195,9 @@ impl Session {
         }
         if std::mem::replace(&mut self.started, true) {
             self.signal(Signal::Forgot);
+            if self.turn.as_ref().is_some_and(|turn| turn.compacts) {
+                self.stopping(String::new());
+            }
         } else {
             self.announce_ready();
         }

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
-use crate::{MessageId, Name, PermissionMode, State, TaskId, Usage};
+use crate::{MessageId, Name, PermissionMode, State, TaskId, TaskSet, Usage};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -29,6 +29,10 @@ pub struct Presence {
     /// The task in progress that it has been told about.
     #[serde(skip_serializing_if = "is_default")]
     pub told: Option<TaskId>,
+    /// Tasks that a `command` member had when its program was started again. Its next claims
+    /// return them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub inherited: TaskSet,
     /// Turns that ended with that task open.
     #[serde(skip_serializing_if = "is_default")]
     pub lapses: u32,

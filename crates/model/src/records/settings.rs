@@ -53,6 +53,11 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// [`Self::stall_seconds`], short enough to add to any instant.
+    pub fn stall_after(&self) -> std::time::Duration {
+        std::time::Duration::from_secs(self.stall_seconds.min(u32::MAX.into()))
+    }
+
     pub fn has_hook(&self, event: HookEvent) -> bool {
         self.hooks.iter().any(|hook| hook.event == event)
     }

@@ -12,7 +12,7 @@ impl Team<'_> {
         if member.is_some() && self.presence(actor)?.state.is_gone() {
             return Err(Error::refused(format!("{actor} has left the team"), "restart it first"));
         }
-        if let Some(id) = id {
+        if let Some(id) = self.take_inherited(actor, id)?.or(id) {
             let task = self.task(id)?;
             if task.status == TaskStatus::InProgress && task.owner.as_ref() == Some(actor) {
                 self.note_told(actor, id)?;
@@ -40,6 +40,17 @@ impl Team<'_> {
         let task = self.start(actor, id)?;
         self.note_told(actor, id)?;
         Ok(task)
+    }
+
+    /// The task, `wanted` or any, that an earlier run of this member's program left in progress.
+    fn take_inherited(&mut self, name: &Name, wanted: Option<TaskId>) -> Result<Option<TaskId>> {
+        let (presence, board) = (self.presence(name)?, self.board()?);
+        let is_open = |id: &TaskId| board.active.get(name).is_some_and(|own| own.contains(*id));
+        let found = presence.inherited.iter().filter(is_open).find(|id| wanted.is_none_or(|it| it == *id));
+        if let Some(id) = found {
+            self.presence_mut(name)?.inherited.remove(id);
+        }
+        Ok(found)
     }
 
     fn check_claim(&mut self, actor: &Name, id: TaskId) -> Result<()> {

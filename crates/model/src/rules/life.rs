@@ -11,6 +11,7 @@ impl Team<'_> {
         self.put(Key::Roster, Some(roster));
         self.put(Key::Settings, Some(settings));
         self.put(Key::Board, Some(Board::default()));
+        self.put(Key::Sequence, Some(0_u64));
         self.desk_mut()?.budget = budget;
         self.changes.durable = true;
         Ok(())
@@ -111,7 +112,11 @@ impl Team<'_> {
         let kind = self.member(name)?.kind;
         let before = self.presence(name)?;
         let cut_short = self.end_turn(name)?.is_some() || before.retry_at.is_some();
+        let active = self.board()?.active.get(name).cloned().unwrap_or_default();
         let presence = self.presence_mut(name)?;
+        if kind == Kind::Command {
+            presence.inherited = active;
+        }
         (presence.told, presence.lapses, presence.retry_at) = (None, 0, None);
         (presence.typing, presence.background, presence.agent_pid) = (false, false, None);
         presence.needs_brief |= kind.is_model() && before.ready;

@@ -39,6 +39,10 @@ impl Team<'_> {
             }
             Signal::Acting => {
                 self.begin_turn(name)?;
+                if self.presence(name)?.state == State::Working {
+                    // Progress lifts the flag of a stall.
+                    self.set_state(name, State::Working, None)?;
+                }
                 let presence = self.presence_mut(name)?;
                 (presence.chatter, presence.limits) = (0, 0);
                 let turn = presence.turn.get_or_insert_default();
