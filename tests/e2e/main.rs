@@ -9,3 +9,4 @@ mod panes;
 mod recovery;
 mod rules;
 mod teamwork;
+mod native;
