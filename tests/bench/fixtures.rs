@@ -104,7 +104,8 @@ pub fn add_history(sandbox: &Sandbox, messages: usize, tasks: usize) {
     assert_eq!(sandbox.status()["tasks"]["completed"], tasks);
 }
 
-fn add_tasks(tools: &mut Tools, count: usize) {
+/// Leaves this many tasks pending.
+pub fn add_tasks(tools: &mut Tools, count: usize) {
     let tasks = vec![json!({"subject": "An old task"}); count];
     tools.call("TaskCreate", json!({"tasks": tasks, "start": true}));
 }

@@ -101,17 +101,11 @@ fn echo(table: &mut Table) {
     let sandbox = Sandbox::new();
     stand_in::install(&sandbox);
     let hosted = sandbox.cli(&["claude", "--teammate-mode", "headless"]);
-    let mut screens = [hosted, sandbox.command("claude")].map(|command| {
-        let mut screen = Screen::open(command);
-        stand_in::launched(&sandbox);
-        screen.shows("up");
-        screen
-    });
+    let mut screens =
+        [hosted, sandbox.command("claude")].map(|command| Screen::of_stand_in(&sandbox, command));
     let [hosted, bare] = in_turn(SAMPLES * 3, |side, round| {
         thread::sleep(Duration::from_millis(1));
-        let (keys, start) = (format!("\r<{round}>"), Instant::now());
-        screens[side].press(&keys);
-        screens[side].shows(keys.trim()) - start
+        screens[side].echo(round)
     });
     table.row("Keystroke echo", hosted).beside("no host", bare).target(Target::Adds(0.3));
 }

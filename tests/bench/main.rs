@@ -19,6 +19,7 @@ mod swarm;
 mod sweep;
 mod table;
 mod timing;
+mod views;
 
 use std::process::ExitCode;
 use std::time::Instant;
@@ -35,6 +36,7 @@ const GROUPS: &[Group] = &[
     ("handover", "How soon work changes hands", handover::measure),
     ("commands", "Mail from the command line", commands::measure),
     ("host", "What a host adds", host::measure),
+    ("views", "The dashboard and in-process mode", views::measure),
     ("history", "A team with a long history", history::measure),
     ("swarm", "Many small tasks", swarm::measure),
     ("every-command", "Every command", sweep::commands),

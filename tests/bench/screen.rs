@@ -3,11 +3,13 @@
 use std::io::{Read, Write};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use paneteam_panes::builtin::Emulator;
-use paneteam_tests::{Cmd, patience};
+use paneteam_tests::{Cmd, Sandbox, patience};
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+
+use crate::stand_in;
 
 const SIZE: (u16, u16) = (200, 50);
 
@@ -41,6 +43,21 @@ impl Screen {
         });
         let keys = pair.master.take_writer().expect("its input");
         Self { emulator: Emulator::new(SIZE, 0), keys, output, child, _master: pair.master }
+    }
+
+    /// Opens a command that starts the stand-in agent, and waits until that echoes.
+    pub fn of_stand_in(sandbox: &Sandbox, command: Cmd) -> Self {
+        let mut screen = Self::open(command);
+        stand_in::launched(sandbox);
+        screen.shows("up");
+        screen
+    }
+
+    /// How long the stand-in's echo of a few keys takes to show.
+    pub fn echo(&mut self, round: usize) -> Duration {
+        let (keys, start) = (format!("\r<{round}>"), Instant::now());
+        self.press(&keys);
+        self.shows(keys.trim()) - start
     }
 
     pub fn press(&mut self, keys: &str) {

@@ -3,7 +3,9 @@
 //! They are one program, a module for each subject, because every test program costs a link.
 
 mod claude;
+mod dashboard;
 mod displays;
+mod in_process;
 mod kit;
 mod panes;
 mod recovery;

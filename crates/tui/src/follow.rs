@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -11,11 +11,11 @@ use jiff::tz::TimeZone;
 use paneteam_model::{
     Board, Event, EventKind, Message, Name, Phase, Result, Task, TaskId, TaskStatus, Team,
 };
-use paneteam_ops::Ops;
+use paneteam_ops::{Branch, Holder, Ops};
 use paneteam_store::{EventReader, Topic};
 
 use crate::graph::Graph;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{BranchView, Snapshot};
 use crate::view::Input;
 
 /// The events kept for the feed, and how much of the log is read to fill it at the start.
@@ -27,6 +27,8 @@ const MAIL: usize = 100;
 const PAGE: usize = 200;
 /// The least rest between looks. A busy team changes faster than anyone reads.
 const REST: Duration = Duration::from_millis(50);
+/// The least rest between runs of git. Edits in a worktree raise no event.
+const SURVEY_REST: Duration = Duration::from_secs(2);
 
 pub struct Follower {
     team: Ops,
@@ -38,13 +40,14 @@ pub struct Follower {
     board: Board,
     graph: Arc<Graph>,
     mail: Vec<Arc<Message>>,
+    branches: Vec<BranchView>,
 }
 
 impl Follower {
     pub fn new(team: Ops) -> Self {
         let log = EventReader::from_end(&team.store.layout, FEED_BYTES);
-        let (feed, tasks, stale, board, graph, mail) = Default::default();
-        Self { team, log, feed, tasks, stale, board, graph, mail }
+        let (feed, tasks, stale, board, graph, mail, branches) = Default::default();
+        Self { team, log, feed, tasks, stale, board, graph, mail, branches }
     }
 
     /// Sends a snapshot after each change, until nobody listens or the team has been removed.
@@ -52,8 +55,12 @@ impl Follower {
         let (changed, changes) = mpsc::sync_channel(1);
         let on_change = changed.clone();
         let watch = self.team.store.watch(&Topic::Team, move || _ = on_change.try_send(()));
+        let surveys = survey_branches(self.team.clone(), changed);
         loop {
             let started = Instant::now();
+            if let Some(latest) = surveys.try_iter().last() {
+                self.branches = latest;
+            }
             let input = match self.look() {
                 Ok(snapshot) => Input::Team(Arc::new(snapshot)),
                 Err(_) if !self.team.store.layout.dir.exists() => Input::End(None),
@@ -92,7 +99,7 @@ impl Follower {
             stuck: desk.stuck.clone(),
             usage: status.usage,
             budget: status.budget,
-            branches: Vec::new(),
+            branches: self.branches.clone(),
             feed: self.feed.clone(),
             zone: TimeZone::system(),
         })
@@ -154,6 +161,31 @@ impl Follower {
         }
         Ok(mail)
     }
+}
+
+/// Asks git what is unmerged, on a thread of its own and for a small share of the time.
+fn survey_branches(team: Ops, changed: SyncSender<()>) -> Receiver<Vec<BranchView>> {
+    let (surveyed, surveys) = mpsc::channel();
+    let view = |branch: Branch| BranchView {
+        member: if let Holder::Member(name) = &branch.holder { name.parse().ok() } else { None },
+        commits: branch.unmerged_commits,
+        files: branch.uncommitted_files,
+        name: branch.name,
+    };
+    thread::spawn(move || {
+        loop {
+            let started = Instant::now();
+            // A survey that fails, as when a worktree is being made, leaves the last one showing.
+            if let Ok(branches) = team.branches() {
+                if surveyed.send(branches.into_iter().map(view).collect()).is_err() {
+                    return;
+                }
+                let _ = changed.try_send(());
+            }
+            thread::sleep(SURVEY_REST.max(started.elapsed() * 20));
+        }
+    });
+    surveys
 }
 
 /// Leaves out of the feed what the members' rows already say, and the bookkeeping.
