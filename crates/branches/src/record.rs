@@ -18,6 +18,8 @@ pub(crate) struct Record {
     pub disposable: bool,
     /// The task whose work the worktree holds.
     pub task: Option<String>,
+    /// Which time the task was started.
+    pub attempt: String,
     /// That work includes what was set aside for the task, so completing it makes the task's branch needless.
     pub inherited: bool,
     /// A change of files that began and is not known to have ended.

@@ -26,8 +26,9 @@ pub struct Begun {
 impl Worktree<'_> {
     /// Brings the worktree up to the integration branch, with whatever an earlier owner left of `task`.
     ///
-    /// Work done outside any task stays, and lands with this one. Beginning the same task again changes nothing.
-    pub fn begin(&self, task: &str) -> Result<Begun, Error> {
+    /// Work done outside any task stays, and lands with this one. `attempt` tells one start of the task from the next:
+    /// beginning the same attempt again changes nothing.
+    pub fn begin(&self, task: &str, attempt: &str) -> Result<Begun, Error> {
         for other in self.team.worktrees().iter().filter(|other| other.member != self.member) {
             if other.record()?.task.as_deref() == Some(task) {
                 other.set_aside(task)?;
@@ -35,10 +36,13 @@ impl Worktree<'_> {
         }
         let mut held = self.hold()?;
         match held.record.task.clone() {
-            Some(current) if current == task => return Ok(Begun::default()),
+            Some(current) if current == task && held.record.attempt == attempt => {
+                return Ok(Begun::default());
+            }
             Some(unfinished) => held.set_aside(&unfinished)?,
             None => {}
         }
+        held.record.attempt = attempt.to_owned();
         let mut begun = Begun::default();
         match held.commit(&format!("Work by {} outside a task", self.member)) {
             Ok(()) => begun.conflicts = held.merge(&self.team.integration_tip()?)?,

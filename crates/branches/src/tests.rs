@@ -50,7 +50,7 @@ impl Project {
     /// A member that has begun `task` and written `files`.
     fn working(&self, name: &str, task: &str, files: &[(&str, &str)]) -> Worktree<'_> {
         let tree = self.member(name);
-        tree.begin(task).unwrap();
+        tree.begin(task, "first").unwrap();
         write(&tree.path(), files);
         tree
     }

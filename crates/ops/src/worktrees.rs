@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::rc::Rc;
 use std::time::Duration;
 
-use paneteam_branches::{Begun, Branch, Branches, Preview};
+use paneteam_branches::{Begun, Branch, Branches, Preview, Worktree};
 use paneteam_model::{
     Error, ErrorKind, Kind, Member, MemberSpec, Name, Phase, Result, Roster, Task, TaskId,
     TaskStatus, Team, prose, text,
@@ -143,19 +144,25 @@ impl Ops {
     /// Like [`Self::begin_task`], but returns the notice or the failure.
     pub fn try_begin_task(&self, id: TaskId) -> Result<Option<String>> {
         let Some((member, branches)) = self.own_repository()? else { return Ok(None) };
-        if self.store.transact(|team| team.board())?.task_of(&member.name) != Some(id) {
-            return Ok(None);
-        }
         let tree = branches.worktree(member.name.as_str());
-        if !tree.path().exists() {
-            self.prepare_worktree()?;
-        }
-        let begun = tree.begin(&id.to_string())?;
+        let begun = self.begin(&tree, id)?;
         if member.kind == Kind::Shell && !begun.conflicts.is_empty() {
             // A command cannot resolve a conflict, but it can do its work again on top of the other side.
             return tree.begin_afresh(&id.to_string()).map(|()| None);
         }
         Ok(describe(&begun, id))
+    }
+
+    fn begin(&self, tree: &Worktree, id: TaskId) -> Result<Begun> {
+        let task = self.store.transact(|team| team.find_task(id))?;
+        let is_own = |task: &Rc<Task>| {
+            task.status == TaskStatus::InProgress && task.owner.as_ref() == Some(&self.actor)
+        };
+        let Some(task) = task.filter(is_own) else { return Ok(Begun::default()) };
+        if !tree.path().exists() {
+            self.prepare_worktree()?;
+        }
+        tree.begin(&id.to_string(), &task.since.to_string())
     }
 
     /// Follows a claim by a member that is given no assignment to read.
@@ -197,7 +204,7 @@ impl Ops {
             verdict.map(drop)
         };
         let landed = self
-            .try_begin_task(task.id)
+            .begin(&tree, task.id)
             .and_then(|_| tree.complete(&task.id.to_string(), &message, gate));
         landed.map(drop).map_err(|error| match gate_failed {
             true => error,

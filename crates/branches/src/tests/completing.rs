@@ -7,7 +7,7 @@ fn a_task_begins_with_the_results_of_completed_tasks() {
     let project = Project::new();
     let bob = project.member("bob");
     project.land(&[("api.txt", "v1")]);
-    bob.begin("2").unwrap();
+    bob.begin("2", "first").unwrap();
     assert_eq!(read(&bob.path(), "api.txt"), "v1");
 }
 
@@ -76,10 +76,10 @@ fn the_next_owner_gets_the_unfinished_work_of_a_dead_one() {
     fs::write(ann.git_dir().unwrap().join("index.lock"), "").unwrap();
     project.land(&[("meanwhile", "")]);
     let bob = project.member("bob");
-    assert!(bob.begin("1").unwrap().inherited);
+    assert!(bob.begin("1", "first").unwrap().inherited);
     write(&bob.path(), &[("more", "")]);
     let cat = project.member("cat");
-    assert!(cat.begin("1").unwrap().inherited);
+    assert!(cat.begin("1", "first").unwrap().inherited);
     complete(&cat, "1").unwrap();
     assert_eq!(
         project.integrated_files(),
@@ -93,12 +93,12 @@ fn the_next_owner_gets_the_unfinished_work_of_a_dead_one() {
 fn work_on_an_abandoned_task_is_kept_and_does_not_land_with_the_next() {
     let project = Project::new();
     let ann = project.working("ann", "1", &[("broken", "x")]);
-    ann.begin("2").unwrap();
+    ann.begin("2", "first").unwrap();
     write(&ann.path(), &[("good", "")]);
     complete(&ann, "2").unwrap();
     assert_eq!(project.integrated_files(), ".gitignore good shared.txt");
     assert_eq!(project.git("show paneteam/t/task/1:broken"), "x");
-    assert!(ann.begin("1").unwrap().inherited);
+    assert!(ann.begin("1", "first").unwrap().inherited);
     assert_eq!(read(&ann.path(), "broken"), "x");
 }
 
@@ -109,7 +109,7 @@ fn conflict_markers_left_by_an_earlier_owner_do_not_land() {
     project.land(&[("shared.txt", "other\n")]);
     complete(&ann, "1").unwrap_err();
     let bob = project.member("bob");
-    assert_eq!(bob.begin("1").unwrap().conflicts, [Path::new("shared.txt")]);
+    assert_eq!(bob.begin("1", "first").unwrap().conflicts, [Path::new("shared.txt")]);
     assert!(complete(&bob, "1").unwrap_err().message.ends_with("shared.txt"));
     bob.begin_afresh("1").unwrap();
     complete(&bob, "1").unwrap();
@@ -123,7 +123,7 @@ fn work_done_outside_a_task_lands_with_the_next_one() {
     let ann = project.member("ann");
     write(&ann.path(), &[("loose", "")]);
     project.land(&[("other", "")]);
-    ann.begin("1").unwrap();
+    ann.begin("1", "first").unwrap();
     complete(&ann, "1").unwrap();
     assert_eq!(project.integrated_files(), ".gitignore loose other shared.txt");
 }
@@ -198,4 +198,15 @@ fn the_integration_branch_is_not_moved_under_a_person_who_has_it_checked_out() {
     project.git(&format!("checkout --quiet {INTEGRATION}"));
     assert!(complete(&ann, "1").unwrap_err().hint.contains("--detach"));
     assert_eq!(project.git("status --porcelain"), "");
+}
+
+#[test]
+fn a_second_attempt_by_the_same_owner_keeps_its_work_and_is_brought_up_to_date() {
+    let project = Project::new();
+    let ann = project.working("ann", "1", &[("half", "")]);
+    project.land(&[("blocker", "")]);
+    ann.begin("1", "first").unwrap();
+    assert!(!ann.path().join("blocker").exists());
+    assert!(ann.begin("1", "second").unwrap().inherited);
+    assert!(ann.path().join("blocker").exists() && ann.path().join("half").exists());
 }

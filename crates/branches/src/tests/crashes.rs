@@ -79,7 +79,7 @@ fn taking_over_survives_a_kill_at_any_step() {
             project.working("ann", "1", &[("a", "a")]);
             project.member("bob");
         },
-        |team| drop(team.worktree("bob").begin("1").unwrap()),
+        |team| drop(team.worktree("bob").begin("1", "first").unwrap()),
         |project| {
             assert_eq!(git(&project.team.worktree("bob").path(), "status --porcelain"), "A  a")
         },

@@ -21,7 +21,7 @@ fn a_change_in_a_submodule_reaches_other_members_and_outlives_its_worktree() {
     let bob = project.member("bob");
     assert_eq!(read(&bob.path(), "vendor/lib/lib.txt"), "v1");
     project.land(&[("vendor/lib/lib.txt", "v2")]);
-    bob.begin("2").unwrap();
+    bob.begin("2", "first").unwrap();
     assert_eq!(read(&bob.path(), "vendor/lib/lib.txt"), "v2");
     assert_eq!(read(&project.checkout, "vendor/lib/lib.txt"), "v1");
 
