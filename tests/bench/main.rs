@@ -20,6 +20,7 @@ mod sweep;
 mod table;
 mod timing;
 mod views;
+mod worktrees;
 
 use std::process::ExitCode;
 use std::time::Instant;
@@ -39,6 +40,7 @@ const GROUPS: &[Group] = &[
     ("views", "The dashboard and in-process mode", views::measure),
     ("history", "A team with a long history", history::measure),
     ("swarm", "Many small tasks", swarm::measure),
+    ("worktrees", "Worktrees in a repository of 10,000 files", worktrees::measure),
     ("every-command", "Every command", sweep::commands),
     ("every-tool", "Every tool", sweep::tools),
     ("every-mode", "Every display mode", sweep::modes),

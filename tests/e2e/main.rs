@@ -5,10 +5,12 @@
 mod claude;
 mod dashboard;
 mod displays;
+mod examples;
 mod in_process;
 mod kit;
+mod native;
 mod panes;
 mod recovery;
 mod rules;
 mod teamwork;
-mod native;
+mod worktrees;
