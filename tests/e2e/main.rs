@@ -2,6 +2,7 @@
 //!
 //! They are one program, a module for each subject, because every test program costs a link.
 
+mod agents;
 mod claude;
 mod dashboard;
 mod displays;

@@ -85,6 +85,14 @@ impl Outlet {
     }
 }
 
+/// What to say when a CLI does not behave as the tested version does.
+pub(crate) fn interface_changed(cli: &str, tested: &str, what: &str) -> String {
+    format!(
+        "{cli} did not behave as paneteam expects: {what}. Its mail is kept. Run `paneteam \
+         doctor`; the tested version is {tested}"
+    )
+}
+
 /// What a model is told of a request that the person refused from outside the pane.
 pub(crate) fn refusal(answer: &Answer) -> String {
     match &answer.text {

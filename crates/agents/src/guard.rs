@@ -1,6 +1,8 @@
 //! Checks a tool call of Codex or opencode: first against the role's tool limits, which name
 //! Claude Code's tools, then with the host.
 
+use std::path::{Path, PathBuf};
+
 use paneteam_model::{Action, ToolLimits};
 use tokio::sync::oneshot;
 
@@ -17,6 +19,11 @@ pub(crate) struct Call {
 impl Call {
     pub(crate) fn new(action: Action, names: &[&str]) -> Self {
         Self { action, names: names.iter().map(|&name| name.to_owned()).collect() }
+    }
+
+    /// An `apply_patch` call, which can both change and create files.
+    pub(crate) fn patch(text: &str, cwd: &Path) -> Self {
+        Self::new(Action::Edit(patched_files(text, cwd)), &["Edit", "Write"])
     }
 
     /// Whether a role with these limits may make it.
@@ -67,6 +74,16 @@ impl Call {
     }
 }
 
+fn patched_files(patch: &str, cwd: &Path) -> Vec<PathBuf> {
+    const HEADERS: [&str; 4] =
+        ["*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"];
+    let path = |line: &str| {
+        let path = HEADERS.iter().find_map(|header| line.trim().strip_prefix(header))?;
+        Some(cwd.join(path.trim()))
+    };
+    patch.lines().filter_map(path).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -81,8 +98,16 @@ mod tests {
     }
 
     #[test]
+    fn a_patch_names_every_file_it_touches() {
+        let patch = "*** Begin Patch\r\n*** Add File: new.rs\r\n+*** Add File: text\n\
+                     *** Update File: /abs/old.rs\n*** Move to: moved.rs\n*** Delete File: a b\n";
+        let files = ["/p/new.rs", "/abs/old.rs", "/p/moved.rs", "/p/a b"].map(PathBuf::from);
+        assert_eq!(Call::patch(patch, Path::new("/p")).action, Action::Edit(files.into()));
+    }
+
+    #[test]
     fn a_role_must_allow_one_name_of_a_tool_and_deny_none() {
-        let patch = Call::new(Action::Edit(Vec::new()), &["Edit", "Write"]);
+        let patch = Call::patch("", Path::new("/"));
         assert!(patch.is_within(&limits(None, &[])));
         assert!(patch.is_within(&limits(Some(&["Write"]), &[])));
         assert!(!patch.is_within(&limits(Some(&[]), &[])));

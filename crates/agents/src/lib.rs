@@ -5,9 +5,11 @@
 
 mod agent;
 mod claude;
+mod codex;
 mod effect;
 mod guard;
 mod link;
+mod opencode;
 #[cfg(test)]
 mod testing;
 
@@ -20,6 +22,8 @@ use paneteam_model::Kind;
 pub fn adapter(kind: Kind) -> Option<&'static dyn Agent> {
     match kind {
         Kind::Claude => Some(&claude::Claude),
+        Kind::Codex => Some(&codex::Codex),
+        Kind::Opencode => Some(&opencode::Opencode),
         _ => None,
     }
 }

@@ -2,11 +2,11 @@
 
 use std::ffi::OsString;
 
-use paneteam_model::{Signal, ToolLimits};
+use paneteam_model::{Name, Signal, ToolLimits};
 use paneteam_process::Program;
 
-use crate::Launch;
 use crate::effect::Effect;
+use crate::{Launch, Order};
 
 /// A launch of this command line, split at spaces, with nothing else chosen.
 pub(crate) fn launch(line: &str) -> Launch {
@@ -30,6 +30,10 @@ pub(crate) fn launch(line: &str) -> Launch {
 
 pub(crate) fn words(argv: &[OsString]) -> String {
     argv.join(" ".as_ref()).to_string_lossy().into_owned()
+}
+
+pub(crate) fn deliver(id: &str) -> Order {
+    Order::Deliver { id: id.into(), from: Name::lead(), summary: String::new(), text: "Hi.".into() }
 }
 
 pub(crate) fn signals<M>(effects: &[Effect<M>]) -> Vec<Signal> {

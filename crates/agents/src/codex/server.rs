@@ -1,0 +1,67 @@
+//! The member's private `codex app-server`.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use paneteam_model::text;
+use paneteam_process::Program;
+use tokio::net::UnixStream;
+use tokio::process::{Child, Command};
+use tokio::time::{Instant, sleep};
+
+use super::changed;
+
+const START_LIMIT: Duration = Duration::from_secs(90);
+
+/// The host ends the process with the member's others. Dropping this removes its socket.
+pub(super) struct Server {
+    child: Child,
+    socket: PathBuf,
+}
+
+impl Server {
+    /// Returns once it accepts connections on `socket`. Its output goes to a log in `dir`.
+    pub(super) async fn start(
+        program: &Program,
+        socket: &Path,
+        dir: &Path,
+    ) -> anyhow::Result<Self> {
+        let log = dir.join("codex-server.log");
+        let output =
+            File::create(&log).with_context(|| format!("cannot write {}", log.display()))?;
+        let mut command = Command::from(program.command());
+        // In a group of its own, it is out of reach of the keys that signal a terminal's programs.
+        command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output).process_group(0);
+        let child = command.spawn().with_context(|| format!("cannot run {:?}", program.argv[0]))?;
+        let mut server = Self { child, socket: socket.to_owned() };
+
+        let deadline = Instant::now() + START_LIMIT;
+        while UnixStream::connect(socket).await.is_err() {
+            let ended = !matches!(server.child.try_wait(), Ok(None));
+            if ended || Instant::now() > deadline {
+                let said = String::from_utf8_lossy(&fs::read(&log)?).into_owned();
+                let said = text::printable(&text::tail(said.trim(), 1500));
+                bail!("{said}\n{}", changed("its app-server did not start"));
+            }
+            sleep(Duration::from_millis(15)).await;
+        }
+        Ok(server)
+    }
+
+    /// Resolves when the process is gone. Safe to cancel.
+    pub(super) async fn ended(&mut self) {
+        let _ = self.child.wait().await;
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        // Codex makes the path a link to a socket of its own, and a killed server leaves both.
+        for path in fs::read_link(&self.socket).iter().chain([&self.socket]) {
+            let _ = fs::remove_file(path);
+        }
+    }
+}
