@@ -8,11 +8,7 @@ use crate::team::Record;
 use crate::{Board, Error, EventKind, Key, Name, Result, Task, TaskId, TaskStatus, Team};
 
 impl Team<'_> {
-    pub(crate) fn repair<T: Record>(
-        &mut self,
-        key: &Key,
-        damage: &dyn Display,
-    ) -> Result<()> {
+    pub(crate) fn repair<T: Record>(&mut self, key: &Key, damage: &dyn Display) -> Result<()> {
         let salvage = self.source.salvage(key)?;
         let kept = salvage.kept_at.as_ref().map(|path| format!("set aside as {}", path.display()));
         let kept = kept.unwrap_or_else(|| "deleted".into());
@@ -51,9 +47,7 @@ impl Team<'_> {
             (None, _) => "The team goes on without it",
         };
         self.log(EventKind::Damaged, None, &kept);
-        self.tell_person(format!(
-            "{path} is damaged ({damage}), and was {kept}. {outcome}."
-        ))
+        self.tell_person(format!("{path} is damaged ({damage}), and was {kept}. {outcome}."))
     }
 
     /// What takes a damaged task's place. Unless it was completed it fails, which keeps its dependents blocked.

@@ -47,7 +47,10 @@ impl Source for World {
     }
 
     fn salvage(&self, key: &Key) -> Result<Salvage> {
-        Ok(Salvage { kept_at: self.records.contains_key(key).then(|| self.path(key)), last_good: None })
+        Ok(Salvage {
+            kept_at: self.records.contains_key(key).then(|| self.path(key)),
+            last_good: None,
+        })
     }
 
     fn path(&self, key: &Key) -> PathBuf {

@@ -1,13 +1,12 @@
 //! Starting, stopping and reaching members.
 
 use std::path::Path;
-use std::sync::mpsc;
 use std::time::Duration;
 
 use paneteam_model::{Error, Kind, Leaving, MemberSpec, Name, Result, State, Team};
 
 use crate::wire::{self, Request};
-use crate::{MemberView, Ops, timed_out};
+use crate::{MemberView, Ops, cleaning, timed_out};
 
 /// How a request to stop stands.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -106,15 +105,19 @@ impl Ops {
 
     /// Stops the whole team, and returns when its processes and panes are gone.
     pub fn stop_team(&self, timeout: Option<Duration>) -> Result<()> {
-        self.apply(|team, actor| {
+        let socket = self.apply(|team, actor| {
             team.require_person(actor, "stop the whole team")?;
-            team.stop_team()
+            Ok(team.roster()?.lead_socket.clone().unwrap_or_default())
         })?;
-        let life = self.store.layout.lead_life();
-        let (ended, end) = mpsc::channel();
-        std::thread::spawn(move || ended.send(life.wait()));
-        end.recv_timeout(timeout.unwrap_or(Duration::MAX))
-            .map_err(|_| timed_out("the team to stop"))?
+        if let Err(unrecorded) = self.apply(|team, _| team.stop_team())
+            && self.is_running()
+        {
+            wire::ask::<()>(&socket, &Request::Stop).map_err(|_| unrecorded)?;
+        }
+        if !self.store.layout.lead_life().ends_within(timeout.unwrap_or(Duration::MAX))? {
+            return Err(timed_out("the team to stop"));
+        }
+        cleaning::close_abandoned(&self.store)
     }
 
     /// Brings a member's pane into view and gives it the keyboard.

@@ -256,6 +256,21 @@ impl Store {
         retired.discharge(&self.layout)
     }
 
+    /// Copies a damaged record into `damaged`. `None` if it has been deleted.
+    fn set_aside(&self, key: &Key) -> Result<Option<PathBuf>> {
+        let path = self.path(key);
+        let Some(changed) = if_present(path.metadata()).map_err(io_error("read", &path))? else {
+            return Ok(None);
+        };
+        let damaged = self.layout.dir.join("damaged");
+        // Named for its time of change, so that finding the same damage twice keeps one copy.
+        let name = Layout::relative(key).replace('/', "-");
+        let kept_at = damaged.join(format!("{name}.{}.{}", changed.mtime(), changed.mtime_nsec()));
+        private_dir(&damaged)?;
+        fs::copy(&path, &kept_at).map_err(io_error("set aside", &path))?;
+        Ok(Some(kept_at))
+    }
+
     /// Deletes the team's state.
     pub fn remove(&self) -> Result<()> {
         for dir in [&self.layout.tasks, &self.layout.dir] {
@@ -288,18 +303,8 @@ impl Source for Store {
     }
 
     fn salvage(&self, key: &Key) -> Result<Salvage> {
-        let (relative, path) = (Layout::relative(key), self.path(key));
-        let changed = path.metadata().map_err(io_error("read", &path))?;
-        let damaged = self.layout.dir.join("damaged");
-        // Named for its time of change, so that finding the same damage twice keeps one copy.
-        let kept_at = damaged.join(format!(
-            "{}.{}.{}",
-            relative.replace('/', "-"),
-            changed.mtime(),
-            changed.mtime_nsec()
-        ));
-        private_dir(&damaged)?;
-        fs::copy(&path, &kept_at).map_err(io_error("set aside", &path))?;
+        let relative = Layout::relative(key);
+        let kept_at = self.set_aside(key)?;
         let mut last_good =
             Layout::spare(key).and_then(|spare| fs::read(self.layout.resolve(&spare)).ok());
         for journal in [Journal::retired(&self.layout), Journal::current(&self.layout)] {

@@ -62,7 +62,7 @@ fn with_no_journal_to_restore_from_everything_else_still_works() {
 #[test]
 fn deleted_records_that_the_team_cannot_do_without_come_back() {
     let sandbox = stocked_team();
-    for record in ["config.json", "settings.json",  "sequence.json"] {
+    for record in ["config.json", "settings.json", "sequence.json"] {
         fs::remove_file(team_file(&sandbox, record)).unwrap();
     }
     fs::remove_file(sandbox.state().join("tasks/project/1.json")).unwrap();

@@ -46,7 +46,8 @@ impl Team<'_> {
     fn take_inherited(&mut self, name: &Name, wanted: Option<TaskId>) -> Result<Option<TaskId>> {
         let (presence, board) = (self.presence(name)?, self.board()?);
         let is_open = |id: &TaskId| board.active.get(name).is_some_and(|own| own.contains(*id));
-        let found = presence.inherited.iter().filter(is_open).find(|id| wanted.is_none_or(|it| it == *id));
+        let found =
+            presence.inherited.iter().filter(is_open).find(|id| wanted.is_none_or(|it| it == *id));
         if let Some(id) = found {
             self.presence_mut(name)?.inherited.remove(id);
         }

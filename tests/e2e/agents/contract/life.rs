@@ -39,7 +39,8 @@ fn a_rate_limit_shows_as_limited_and_is_retried(sandbox: &Sandbox) {
 
     sandbox.model.hears("alice", "A rate limit cut");
     sandbox.wait_state("alice", "idle");
-    let is_limited = |event: &Value| event["event"] == "state" && event["text"].to_string().contains("limited");
+    let is_limited =
+        |event: &Value| event["event"] == "state" && event["text"].to_string().contains("limited");
     assert!(sandbox.events().iter().any(is_limited));
 }
 

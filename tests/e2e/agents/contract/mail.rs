@@ -127,6 +127,7 @@ fn its_tokens_are_counted(sandbox: &Sandbox) {
     // Three requests were cut short, and an agent may leave those out.
     let least: usize = requests[..requests.len() - 3].iter().map(|it| it.input_tokens).sum();
     let most: usize = sandbox.model.all_requests().iter().map(|it| it.input_tokens).sum();
-    let counted = || sandbox.cli(&["cost"]).json()["total"]["inputTokens"].as_u64().unwrap() as usize;
+    let counted =
+        || sandbox.cli(&["cost"]).json()["total"]["inputTokens"].as_u64().unwrap() as usize;
     wait_for("the tokens to add up", counted, |counted| (least..=most).contains(counted));
 }

@@ -74,7 +74,8 @@ fn a_long_message_can_be_read_unasked(sandbox: &Sandbox, agent: &str) {
 
 pub(super) fn claims_of_guarding(agent: &str) {
     let sandbox = Sandbox::new();
-    let role = "---\nname: writer\ndescription: Writes.\ntools: Read, Write, Edit\n---\nWrite well.";
+    let role =
+        "---\nname: writer\ndescription: Writes.\ntools: Read, Write, Edit\n---\nWrite well.";
     sandbox.write(".claude/agents/writer.md", role);
     let options = ["--role", "writer", "--plan", "--permission-mode", "acceptEdits"];
     team_with_alice(&sandbox, agent, &options);
