@@ -120,6 +120,10 @@ impl Team<'_> {
             parts.push(part);
             letters.push(letter);
         }
+        if let Some((_, summary)) = heading.as_mut().filter(|_| letters.len() > 1) {
+            // An agent shows the person this one line for the whole batch.
+            *summary = format!("{summary} (+{} more)", letters.len() - 1);
+        }
         let task = self.untold_task(name)?;
         if let Some(id) = task {
             let task = self.task(id)?;

@@ -91,8 +91,10 @@ impl Team<'_> {
             };
             check_fields(&task)?;
             self.check_owner(&task)?;
+            // On a new board a task's id is its place in the request, so it cannot be misjudged.
+            let known_below = if ids[0] == TaskId(1) { id } else { ids[0] };
             for blocker in &draft.blocked_by {
-                edges.push((self.resolve_blocker(blocker, &keys, ids[0])?, id));
+                edges.push((self.resolve_blocker(blocker, &keys, known_below)?, id));
             }
             self.log_task(EventKind::TaskCreated, actor, &task);
             self.put(Key::Task(id), Some(task));
@@ -114,13 +116,13 @@ impl Team<'_> {
         &mut self,
         blocker: &str,
         keys: &BTreeMap<&str, TaskId>,
-        first_new: TaskId,
+        known_below: TaskId,
     ) -> Result<TaskId> {
         if let Some(id) = keys.get(blocker) {
             return Ok(*id);
         }
         match blocker.parse() {
-            Ok(id) if id < first_new && self.find_task(id)?.is_some() => Ok(id),
+            Ok(id) if id < known_below && self.find_task(id)?.is_some() => Ok(id),
             _ => Err(Error::refused(
                 format!("there is no task {:?} to wait on", text::clip(blocker, 80)),
                 match text::nearest(blocker, keys.keys().copied()) {

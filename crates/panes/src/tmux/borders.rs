@@ -9,9 +9,10 @@ use super::survey::Window;
 use crate::label::one_line;
 use crate::{Label, PaneId};
 
-/// Shows our label, reversed on the active pane, and the title on any other pane.
-const FORMAT: &str =
-    "#{?pane_active,#[reverse],}#{?@paneteam-label,#{@paneteam-label}, #{pane_title} }#[default]";
+/// Shows our label, reversed on the active pane. Any other pane shows its title, or its command
+/// while the title is tmux's default, the host's name.
+const FORMAT: &str = "#{?pane_active,#[reverse],}#{?@paneteam-label,#{@paneteam-label}, \
+    #{?#{==:#{pane_title},#{host}},#{pane_current_command},#{pane_title}} }#[default]";
 
 /// The window options that we set, in the order of [`Window::saved`].
 pub(super) const OPTIONS: [(&str, &str); 2] =

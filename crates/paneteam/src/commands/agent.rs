@@ -7,6 +7,12 @@ use super::start;
 use crate::cli::Global;
 
 #[derive(clap::Args)]
+#[command(after_help = "`paneteam start --help` lists our options.
+
+Examples:
+  paneteam claude --teammate-mode tmux
+  paneteam claude --permission-mode acceptEdits --add-dir ../api
+  paneteam codex --prompt 'Have three teammates review this branch'")]
 pub struct Args {
     /// Options of `paneteam start`, mixed freely with the agent's own arguments
     #[arg(trailing_var_arg = true, allow_hyphen_values = true, value_name = "ARGS")]

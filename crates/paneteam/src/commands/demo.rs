@@ -45,7 +45,8 @@ pub fn run(global: &Global, args: Args) -> Result<()> {
     }
     std::env::set_current_dir(dir.path()).map_err(io_error("work in", dir.path()))?;
     output::note(
-        "Three teammates build and test a small notification library. They are shell scripts, not models.",
+        "Three teammates build and test a small notification library.\n\
+         They are shell scripts, not models.",
     );
     let detach = args.display.detach;
     let args =
@@ -57,7 +58,8 @@ pub fn run(global: &Global, args: Args) -> Result<()> {
         return outcome;
     }
     output::note(
-        "Next, a team of real agents: `paneteam claude`, `paneteam codex` or `paneteam opencode`.",
+        "\nThose teammates were shell scripts. For a team of real agents, run\n\
+         `paneteam claude`, `paneteam codex` or `paneteam opencode` in your project.",
     );
     ops.store.remove()
 }

@@ -26,10 +26,13 @@ fn line(event: &Event, zone: &TimeZone) -> String {
         Some(event.event.as_str().replace('_', " ")),
         event.task.map(|id| format!("#{id}")),
         event.message.map(|id| format!("[{id}]")),
-        event.to.as_ref().map(|to| format!("to {to}:")),
-        event.text.as_deref().map(text::printable),
+        event.to.as_ref().map(|to| format!("to {to}")),
     ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    let what = parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
+    match &event.text {
+        Some(words) => format!("{what}: {}", text::printable(words)),
+        None => what,
+    }
 }
 
 pub fn run(global: &Global, args: Args) -> Result<()> {

@@ -6,6 +6,7 @@ use crate::cli::{Global, Patience, word};
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// A teammate's name, or lead
     #[arg(value_parser = word::<Name>)]
     name: Name,
     /// Start a new conversation; the member keeps its task and mail

@@ -17,9 +17,12 @@ use crate::output;
   git diff | paneteam send reviewer - --wait"
 )]
 pub struct Args {
-    /// The reader, unless --all, and then the text; - reads the text from standard input
-    #[arg(required = true, num_args = 1..=2, value_names = ["TO", "TEXT"])]
-    words: Vec<String>,
+    /// A member, lead, or user for the person. Left out with --all
+    #[arg(value_name = "TO", allow_hyphen_values = true)]
+    first: Option<String>,
+    /// The message, or - to read it from standard input
+    #[arg(value_name = "TEXT", allow_hyphen_values = true)]
+    second: Option<String>,
     /// Send to every other member
     #[arg(long)]
     all: bool,
@@ -49,9 +52,9 @@ pub fn json(message: &Message) -> Value {
 }
 
 pub fn run(global: &Global, args: Args) -> Result<()> {
-    let (to, text) = match (args.all, args.words.as_slice()) {
-        (true, [text]) => (None, text),
-        (false, [to, text]) => (Some(to.parse()?), text),
+    let (to, text) = match (args.all, &args.first, &args.second) {
+        (true, Some(text), None) => (None, text),
+        (false, Some(to), Some(text)) => (Some(to.parse()?), text),
         _ => {
             return Err(Error::usage(
                 "give a reader and a text, or --all and a text",

@@ -7,6 +7,7 @@ use crate::cli::{Global, word};
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// A teammate's name, or lead
     #[arg(value_parser = word::<Name>)]
     name: Name,
     #[command(flatten)]

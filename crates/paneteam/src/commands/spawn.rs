@@ -13,6 +13,7 @@ use crate::cli::{Global, Patience, word};
   paneteam spawn builder --agent shell
   paneteam spawn bot --agent command -- ./bot.sh")]
 pub struct Args {
+    /// Its name: letters, digits, - and _
     #[arg(value_parser = word::<Name>)]
     name: Name,
     /// claude, codex, opencode, shell, command, external or one of your variants [default: the lead's]

@@ -156,6 +156,10 @@ pub fn update(ops: &Ops, call: Update) -> Result<String> {
                 .collect();
             team.release_files(actor, Some(&paths))?;
         }
+        // Finishing comes later, outside the lock. If it cannot, the edit must not stay either.
+        if matches!(status, Some(TaskStatus::Completed | TaskStatus::Failed)) {
+            team.check_finish(actor, id)?;
+        }
         let assigns = edit
             .owner
             .as_ref()

@@ -12,6 +12,8 @@ use crate::look::{self, BOLD, DIM, GOOD, WARNING};
 /// From this width the feed stands beside the tasks.
 const SIDE_BY_SIDE: u16 = 140;
 const BAR: usize = 12;
+/// In a narrower pane the progress bar would crowd out the team's name.
+const ROOM_FOR_BAR: u16 = 60;
 
 impl Dashboard {
     /// Draws everything but the open dialog within `area`.
@@ -70,8 +72,10 @@ impl Dashboard {
         let mut right = Line::default();
         let (done, all) = (team.graph.count(Standing::Completed), team.graph.nodes.len());
         if let Some(filled) = (done * BAR).checked_div(all) {
-            right.push_span(Span::styled(format!(" {}", "█".repeat(filled)), GOOD));
-            right.push_span(Span::styled("░".repeat(BAR - filled), DIM));
+            if row.width >= ROOM_FOR_BAR {
+                right.push_span(Span::styled(format!(" {}", "█".repeat(filled)), GOOD));
+                right.push_span(Span::styled("░".repeat(BAR - filled), DIM));
+            }
             right.push_span(" ");
             right.push_span(progress(&team.graph));
         }
@@ -117,7 +121,7 @@ impl Dashboard {
         }
         for (row, at) in area.rows().zip(top..count) {
             match section {
-                Section::Needs => canvas.put(row, rows::need(&team, &self.needs[at], now)),
+                Section::Needs => canvas.put(row, rows::need(&team, &self.needs, at, now)),
                 Section::Members => {
                     let (left, right) = rows::member(&team, &team.members[at], row.width, now);
                     canvas.put_apart(row, left, right);

@@ -117,7 +117,7 @@ impl Dashboard {
         let mut keys = match self.selected() {
             Some(Item::Approval(_)) => vec![("Enter", "review and answer")],
             Some(Item::Member(name)) if self.can_visit(&name) => {
-                let visit = if self.team.mode == Mode::Headless { "peek" } else { "go to" };
+                let visit = if self.team.mode == Mode::Headless { "peek" } else { "open" };
                 vec![("Enter", visit), ("m", "message")]
             }
             Some(Item::Member(_)) => vec![("Enter", "read"), ("r", "restart")],

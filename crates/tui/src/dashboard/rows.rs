@@ -24,7 +24,10 @@ fn name(team: &Snapshot, name: &str, width: usize) -> Span<'static> {
     Span::styled(column(name, width) + " ", team.style_of(name))
 }
 
-pub fn need(team: &Snapshot, need: &Need, now: Timestamp) -> Line<'static> {
+/// The need at `place` among `needs`.
+pub fn need(team: &Snapshot, needs: &[Need], place: usize, now: Timestamp) -> Line<'static> {
+    let need = &needs[place];
+    let longest = needs.iter().map(|need| need.who.len()).max().unwrap_or(0).min(LONGEST_NAME);
     let (mark, style) = match need.what {
         "mail" => ("»", Style::new()),
         "failed" | "dead" => ("✗", BAD),
@@ -33,7 +36,7 @@ pub fn need(team: &Snapshot, need: &Need, now: Timestamp) -> Line<'static> {
     let age = need.since.map(|since| look::age(since, now)).unwrap_or_default();
     Line::from(vec![
         Span::styled(format!(" {mark} "), style),
-        name(team, &need.who, name_width(team).max(need.who.len().min(8))),
+        name(team, &need.who, name_width(team).max(longest)),
         Span::styled(format!(" {:10}", need.what), style),
         Span::styled(format!("{age:>4}  "), DIM),
         Span::raw(need.text.clone()),
@@ -157,6 +160,10 @@ pub fn happening(event: &Event, team: &Snapshot) -> Line<'static> {
     row.extend(event.to.iter().map(named));
     row.extend(event.task.map(|id| Span::raw(format!("#{id} "))));
     let subject = || Some(&team.graph.task(event.task?)?.subject);
-    row.extend(event.text.as_ref().or_else(subject).map(|text| Span::raw(look::one_line(text))));
+    let is_aside = matches!(event.event, EventKind::Spawned | EventKind::TeamStarted);
+    row.extend(event.text.as_ref().or_else(subject).map(|text| match look::one_line(text) {
+        text if is_aside => Span::styled(format!("({text})"), DIM),
+        text => Span::raw(text),
+    }));
     row
 }

@@ -15,7 +15,8 @@ pub use show::{heading, in_full};
 pub enum Command {
     /// Create a task
     #[command(after_help = "Examples:
-  paneteam task add 'Email provider' --blocked-by 1 --files 'src/email/**' --verify 'cargo test email'
+  paneteam task add 'Email provider' --blocked-by 1 --files 'src/email/**'
+  paneteam task add 'Fix the parser' --owner alice --verify 'cargo test'
   paneteam task add Lint --run 'cargo clippy'")]
     Add {
         /// A short title
@@ -30,11 +31,15 @@ pub enum Command {
         status: Option<TaskStatus>,
     },
     /// Show one task
-    Show { id: String },
+    Show {
+        /// Its id in `paneteam task list`
+        id: String,
+    },
     /// Show what blocks what, as text or as a Mermaid chart
     Graph(graph::Args),
     /// Start a task: the one named, or the next that suits you
     Claim {
+        /// Its id in `paneteam task list` [default: the next that is ready]
         id: Option<String>,
         /// Wait until it is ready
         #[arg(long)]
@@ -44,6 +49,7 @@ pub enum Command {
     },
     /// Complete your task
     Done {
+        /// Its id in `paneteam task list`
         id: String,
         /// What you made, for the lead and for the tasks that wait on it
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -51,17 +57,25 @@ pub enum Command {
     },
     /// Give up on your task; those that wait on it stay blocked
     Fail {
+        /// Its id in `paneteam task list`
         id: String,
         /// Why
         #[arg(long, visible_alias = "reason", value_name = "TEXT", allow_hyphen_values = true)]
         result: Option<String>,
     },
     /// Put a task back for anyone to take
-    Release { id: String },
+    Release {
+        /// Its id in `paneteam task list`
+        id: String,
+    },
     /// Make a failed task pending again
-    Retry { id: String },
+    Retry {
+        /// Its id in `paneteam task list`
+        id: String,
+    },
     /// Change a task; an empty value clears a field
     Edit {
+        /// Its id in `paneteam task list`
         id: String,
         /// A short title
         #[arg(long)]
@@ -70,7 +84,10 @@ pub enum Command {
         fields: Fields,
     },
     /// Remove a task; those that wait on it wait no longer
-    Delete { id: String },
+    Delete {
+        /// Its id in `paneteam task list`
+        id: String,
+    },
 }
 
 pub fn run(global: &Global, command: Command) -> Result<()> {
