@@ -4,6 +4,7 @@
 
 mod agents;
 mod claude;
+mod command_line;
 mod dashboard;
 mod displays;
 mod examples;
@@ -14,4 +15,5 @@ mod panes;
 mod recovery;
 mod rules;
 mod teamwork;
+mod tools;
 mod worktrees;

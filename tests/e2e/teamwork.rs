@@ -1,5 +1,9 @@
 //! What a team is for, with Claude Code as lead and teammates in tmux panes.
 
+mod delivery;
+mod steering;
+mod waking;
+
 use std::time::Duration;
 
 use paneteam_tests::processes::wait_gone;
@@ -22,6 +26,24 @@ fn a_lead_and_three_teammates_work_a_graph_with_its_middle_in_parallel() {
     lead.submit("/exit");
     wait_gone(&running);
     assert_eq!(sandbox.status()["running"], false);
+}
+
+#[test]
+fn the_same_graph_is_worked_in_the_panes_of_iterm2() {
+    let sandbox = Sandbox::new();
+    let run = SixTasks::default().script(&sandbox);
+    let window = sandbox.iterm2((200, 50));
+    window.first.submit("paneteam claude --teammate-mode iterm2");
+    sandbox.wait_state(LEAD, "idle");
+
+    window.first.submit(SixTasks::PROMPT);
+
+    run.finish();
+    window.first.wait_for(SixTasks::SUMMARY);
+    assert_eq!(sandbox.status()["mode"], "iterm2");
+    wait_for("the teammates' panes to close", || window.tmux.panes(), |panes| panes.len() == 1);
+    let done = window.done_to(&window.first);
+    assert!(done.iter().all(|action| action == "split" || action == "focus"), "{done:?}");
 }
 
 #[test]
@@ -62,6 +84,7 @@ fn three_reviewers_wake_the_lead_once_with_all_their_answers() {
     }
 
     lead.wait_for("Here is the verdict.");
+    lead.wait_for("My coverage findings. (+2 more)");
     assert_eq!(sandbox.wait_state(LEAD, "idle")["unread"], 0);
     assert_eq!(model.requests(LEAD).len(), 3);
     for name in reviewers {

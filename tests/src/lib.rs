@@ -23,6 +23,7 @@
 //! dropped by a panic prints its panes, the team's events and the model's conversations.
 
 mod agent_homes;
+mod claims;
 mod command;
 mod iterm2;
 mod mcp;
@@ -35,6 +36,7 @@ mod team;
 mod tmux;
 mod wait;
 
+pub use claims::{assert_has, assert_keys};
 pub use command::{Cmd, Output, Running};
 pub use iterm2::Iterm2;
 pub use mcp::Mcp;

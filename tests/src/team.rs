@@ -12,6 +12,13 @@ impl Sandbox {
         self.cli(&["start", "--agent", "none", "--teammate-mode", mode, "--detach"]).json()
     }
 
+    /// Starts a headless team under a Claude Code lead, whose first prompt is `Go.`
+    #[track_caller]
+    pub fn start_led_team(&self, options: &[&str]) {
+        let start = ["claude", "--teammate-mode", "headless", "--detach", "--prompt", "Go."];
+        self.cli(&start).args(options).ok();
+    }
+
     /// Starts a team as a person does, with `paneteam AGENT ARGS` in a 200x50 tmux window, and
     /// returns the lead's pane once the lead is ready.
     #[track_caller]
@@ -55,6 +62,12 @@ impl Sandbox {
     #[track_caller]
     pub fn wait_state(&self, name: &str, state: &str) -> Value {
         self.wait_member(name, &format!("to be {state}"), |member| member["state"] == state)
+    }
+
+    /// Waits until a member has read all its mail and is idle.
+    #[track_caller]
+    pub fn wait_caught_up(&self, name: &str) {
+        self.wait_member(name, "to catch up", |it| it["unread"] == 0 && it["state"] == "idle");
     }
 
     /// Waits until a member has a tmux pane, and returns it.

@@ -25,7 +25,7 @@ fn step() -> Reply {
 
 /// Waits until `alice` has read all her mail and come to rest.
 fn wait_caught_up(sandbox: &Sandbox) {
-    sandbox.wait_member("alice", "to catch up", |it| it["unread"] == 0 && it["state"] == "idle");
+    sandbox.wait_caught_up("alice");
 }
 
 /// How often her model was given a message. Its first line is also its summary, which is not counted.

@@ -9,7 +9,7 @@ mod ownership;
 mod plans;
 mod roles;
 
-use paneteam_tests::{Reply, Sandbox, Value, json, team_tool, wait_for};
+use paneteam_tests::{Reply, Sandbox, Value, assert_has, json, team_tool, wait_for};
 
 /// A headless team that the person leads, in which Claude Code may run any shell command.
 fn start(sandbox: &Sandbox) {
@@ -20,17 +20,7 @@ fn start(sandbox: &Sandbox) {
 /// The same under a Claude Code lead, which is given a prompt.
 fn start_led(sandbox: &Sandbox, options: &[&str]) {
     allow_bash(sandbox);
-    let start = [
-        "start",
-        "--agent",
-        "claude",
-        "--teammate-mode",
-        "headless",
-        "--detach",
-        "--prompt",
-        "Go.",
-    ];
-    sandbox.cli(&start).args(options).ok();
+    sandbox.start_led_team(options);
 }
 
 fn allow_bash(sandbox: &Sandbox) {
@@ -90,11 +80,4 @@ fn person_reads(sandbox: &Sandbox, text: &str) -> String {
 
 fn string(value: &Value) -> &str {
     value.as_str().unwrap_or_else(|| panic!("{value} is not a string"))
-}
-
-#[track_caller]
-fn assert_has(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(text.contains(part), "no {part:?} in:\n{text}");
-    }
 }

@@ -15,6 +15,8 @@ use paneteam_tests::{Reply, Request, Sandbox, bash, team_tool, text};
 fn main() -> std::io::Result<ExitCode> {
     let sandbox = Sandbox::new();
     sandbox.model.default_policy(obey);
+    // A login shell, such as tmux starts, would otherwise take the system's PATH.
+    sandbox.shell(r#"printf 'PATH=%q\n' "$PATH" >~/.bash_profile"#).ok();
     let mut args = std::env::args_os().skip(1);
     let program = args.next().unwrap_or_else(|| "bash".into());
     let status = sandbox.command(program).into_std().args(args).status()?;
