@@ -4,8 +4,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use paneteam_tests::{
-    Gate, LEAD, Pane, Reply, Sandbox, Value, json, processes, tag, team_tool, text, tool, wait_for,
-    wait_until,
+    Cmd, Gate, LEAD, Pane, Reply, Sandbox, Value, json, processes, tag, team_tool, text, tool,
+    wait_for, wait_until,
 };
 
 const CLAUDE: [&str; 3] = ["claude", "--teammate-mode", "tmux"];
@@ -51,9 +51,9 @@ impl<'a> Native<'a> {
     }
 
     /// Runs `paneteam join` as from another pane of the lead's tmux.
-    fn join(&self, args: &[&str]) -> Value {
+    fn join(&self, args: &[&str]) -> Cmd {
         let tmux = format!("{},0,0", self.lead.tmux.socket().display());
-        self.sandbox.cli(&["join"]).args(args).env("TMUX", tmux).json()
+        self.sandbox.cli(&["join"]).args(args).env("TMUX", tmux)
     }
 
     fn names(&self) -> Vec<String> {
@@ -90,7 +90,7 @@ fn a_codex_teammate_joins_works_its_task_and_leaves_when_asked() {
     let sandbox = Sandbox::new();
     let team = Native::in_tmux(&sandbox);
     team.spawn("w1");
-    assert_eq!(team.join(&["ada", "--agent", "codex"])["state"], "idle");
+    assert_eq!(team.join(&["ada", "--agent", "codex"]).json()["state"], "idle");
     assert_eq!(team.names(), [LEAD, "w1", "ada"]);
     let ada = sandbox.pane_of("ada");
     assert_eq!(ada.format("#{window_id} #{pane_active}"), team.lead.format("#{window_id} 0"));
@@ -142,7 +142,8 @@ fn a_busy_teammate_may_decline_and_hands_back_its_task_when_stopped() {
         (paneteam_tests::bash("true").held(&gate), text("Never.").held(&Gate::new()));
     sandbox.model.script("ada", [busy, decline, for_ever]);
     team.act([create("Port it"), tool("TaskUpdate", json!({"taskId": "1", "owner": "ada"}))]);
-    team.join(&["ada", "--agent", "claude"]);
+    let joined = team.join(&["ada", "--agent", "claude"]).run().expect_code(0);
+    assert!(joined.stderr.contains("Ask it to spawn one"), "{}", joined.stderr);
     sandbox.model.hears("ada", "Port it");
     wait_until("the task to be started", || team.task("1")["status"] == "in_progress");
 
@@ -150,11 +151,13 @@ fn a_busy_teammate_may_decline_and_hands_back_its_task_when_stopped() {
     let inbox = team.directory.join("inboxes/ada.json");
     wait_until("the request to be taken", || sandbox.read(&inbox).is_some_and(|mail| mail == "[]"));
     gate.open();
+    sandbox.model.nth("ada", 2);
+    team.spawn("w1");
     let refusal = sandbox.model.hears(LEAD, "shutdown_rejected");
-    assert!(refusal.new_text.contains("Half way through."));
+    assert_eq!(refusal.new_text.matches("Half way through.").count(), 1);
 
     sandbox.cli(&["stop"]).ok();
-    assert_eq!(team.names(), [LEAD]);
+    assert_eq!(team.names(), [LEAD, "w1"]);
     assert_eq!(
         (&team.task("1")["status"], &team.task("1")["owner"]),
         (&json!("pending"), &Value::Null)
@@ -195,6 +198,7 @@ fn status_tasks_and_the_dashboard_show_the_team_and_change_nothing() {
         (&status["members"][1]["name"], &status["members"][1]["agent"]),
         (&json!("w1"), &json!("claude"))
     );
+    sandbox.wait_state("w1", "idle");
     let tasks = sandbox.cli(&["task", "list"]).json();
     assert_eq!((&tasks[0]["owner"], &tasks[1]["blockedBy"]), (&json!("w1"), &json!(["1"])));
 

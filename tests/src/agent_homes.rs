@@ -59,6 +59,8 @@ impl Sandbox {
         let config = format!(
             r#"model_provider = "scripted"
 check_for_update_on_startup = false
+# A test types faster than a person, and its Enter would pass for part of a paste.
+disable_paste_burst = true
 
 [model_providers.scripted]
 name = "scripted"

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use paneteam_model::{Error, Mode, Result};
+use paneteam_model::{Error, Kind, Mode, Phase, Result, Settings};
 use paneteam_ops::{Founding, Ops};
 use paneteam_store::{Home, Store, io_error};
 use tempfile::TempDir;
@@ -23,7 +23,11 @@ impl View {
     /// Mirrors `native`.
     pub fn open(native: NativeTeam) -> Result<Self> {
         let directory = tempfile::tempdir().map_err(io_error("write in", &std::env::temp_dir()))?;
-        let store = found_mirror(&native, &Home::at(directory.path())?, Founding::default())?.store;
+        // With an agent to default to, a spawn gets as far as being refused like any other change.
+        let settings =
+            Settings { default_agent: Some(Kind::Claude.to_string()), ..Settings::default() };
+        let founding = Founding { settings, ..Founding::default() };
+        let store = found_mirror(&native, &Home::at(directory.path())?, founding)?.store;
         let mut running = store.layout.lead_life().take()?;
         refresh(&native, &store)?;
 
@@ -48,6 +52,7 @@ fn refresh(native: &NativeTeam, mirror: &Store) -> Result<bool> {
     let tasks = native.tasks();
     mirror.transact(|team| {
         let ours = team.roster_mut()?;
+        ours.phase = Phase::Running;
         ours.lead_pid = Some(roster.lead_process.pid);
         ours.mode = if in_panes { Mode::Tmux } else { Mode::InProcess };
         copy_members(team, &roster)?;

@@ -17,8 +17,12 @@ fn team_with_alice<'a>(sandbox: &'a Sandbox, agent: &str, options: &[&str]) -> P
 /// Sends alice mail, and returns the request in which her model gets it.
 #[track_caller]
 fn tell(sandbox: &Sandbox, words: &str) -> std::sync::Arc<Request> {
+    // An agent's own instructions may hold the same words.
+    let sent = std::time::Instant::now();
     sandbox.cli(&["send", "alice", words]).ok();
-    sandbox.model.hears("alice", words)
+    sandbox
+        .model
+        .wait("alice", |request| request.received > sent && request.new_text.contains(words))
 }
 
 /// Has alice make one tool call, and returns its result once her turn is over.

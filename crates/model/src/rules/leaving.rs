@@ -81,7 +81,8 @@ impl Team<'_> {
         let presence = self.presence_mut(name)?;
         (presence.leaving, presence.declined) = (None, Some(reason.clone()));
         self.log(crate::EventKind::Set, Some(name), &format!("declined to stop: {reason}"));
-        if by.is_lead() {
+        // Claude Code's lead gets the answer in its own protocol.
+        if by.is_lead() && !self.roster()?.mirrored {
             self.tell_lead(format!("{name} declined to shut down: {reason}"))?;
         }
         Ok(())

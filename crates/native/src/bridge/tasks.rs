@@ -1,13 +1,19 @@
 //! Tasks across the bridge. Claude Code's files are the truth, once our teammates' changes are in them.
 
 use std::collections::BTreeSet;
+use std::thread;
+use std::time::Duration;
 
 use paneteam_model::{Member, Name, Presence, Result, State, TaskId, TaskStatus, text};
 
 use super::Crossing;
 use crate::NativeTeam;
-use crate::files::{Said, Seat};
+use crate::files::{self, Said, Seat};
 use crate::mirror::{Standing, copy_tasks, standings};
+
+/// Claude Code writes a task's owner before its blockers, and nothing marks the end of the change.
+/// Its own teammates look for work this often.
+const SETTLING: Duration = Duration::from_secs(1);
 
 impl Crossing {
     pub(super) fn carry_tasks(&mut self, own: &[(Member, Presence)]) -> Result<()> {
@@ -25,7 +31,7 @@ impl Crossing {
                 Err(error) => outcome = Err(error),
             }
         }
-        let tasks = self.native.tasks();
+        let tasks = self.settled_tasks(own);
         self.agreed = self.mirror.transact(|team| {
             // A change that Claude Code's files do not have yet must not be copied over.
             let mut unreported = standings(team)?;
@@ -38,6 +44,28 @@ impl Crossing {
             Ok(agreed)
         })?;
         tasks.into_iter().map(|(_, task)| task.map(drop)).fold(outcome, Result::and)
+    }
+
+    /// Claude Code's tasks, once the lead has had time to finish any that it has just given us.
+    fn settled_tasks(&self, own: &[(Member, Presence)]) -> Vec<(TaskId, Result<files::Task>)> {
+        let mut settled = BTreeSet::new();
+        loop {
+            let tasks = self.native.tasks();
+            let is_newly_ours = |id: &TaskId, task: &files::Task| {
+                let owner = task.owner.as_deref().and_then(|owner| Name::slug(owner, 64));
+                own.iter().any(|(member, _)| owner.as_ref() == Some(&member.name))
+                    && self.agreed.get(id).is_none_or(|(_, known)| *known != owner)
+            };
+            let given = tasks
+                .iter()
+                .filter(|(id, task)| task.as_ref().is_ok_and(|task| is_newly_ours(id, task)));
+            let before = settled.len();
+            settled.extend(given.map(|(id, _)| *id));
+            if settled.len() == before {
+                return tasks;
+            }
+            thread::sleep(SETTLING);
+        }
     }
 
     /// Writes a task's standing to Claude Code's file, if a guest has changed it.

@@ -109,6 +109,13 @@ impl NativeTeam {
         Ok(self.live_roster()?.is_some_and(|roster| roster.members.len() > 1))
     }
 
+    /// Whether its lead watches its inbox, as it does once it has spawned a teammate itself.
+    pub fn lead_reads_mail(&self) -> Result<bool> {
+        let own =
+            |roster: Roster| roster.members.iter().filter(|it| it.paneteam_pid.is_none()).count();
+        Ok(self.live_roster()?.map_or(0, own) > 1)
+    }
+
     /// The directory of its roster and inboxes.
     pub(crate) fn directory(&self) -> PathBuf {
         self.home.join("teams").join(&self.name)

@@ -62,6 +62,12 @@ pub fn run(global: &Global, args: spawn::Args) -> Result<()> {
         "Tell the lead of {} that {name} has joined; it can then send it mail and tasks.",
         native.name()
     ));
+    if !native.lead_reads_mail()? {
+        output::warn(format!(
+            "Claude Code's lead watches its mail only once it has spawned a teammate of its own. \
+             Ask it to spawn one; until then, what {name} sends it is kept."
+        ));
+    }
     Ok(())
 }
 

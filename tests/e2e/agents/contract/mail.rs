@@ -74,7 +74,9 @@ fn busy_mail_arrives_once_and_cancels_nothing(sandbox: &Sandbox) {
     assert!(sandbox.model.hears("alice", "note-1").tool_results[0].contains("still-going"));
     sandbox.model.hears("alice", "note-5");
     assert_eq!(sandbox.wait_state("alice", "idle")["unread"], 0);
-    assert_eq!(notes.map(|note| sandbox.model.times_heard("alice", note)), [1; 5]);
+    // Claude Code is also given a first line as a summary, which is no second copy.
+    let copies = |note| sandbox.model.times_heard("alice", &format!("{note}\n</team-mail>"));
+    assert_eq!(notes.map(copies), [1; 5]);
 }
 
 /// Starts a turn that never ends by itself.
@@ -105,10 +107,10 @@ fn urgent_mail_cuts_the_turn_short(sandbox: &Sandbox) {
 
 fn escape_pauses_it_until_the_person_is_back(sandbox: &Sandbox, pane: &Pane, agent: &str) {
     hang(sandbox, "think once more");
-    pane.wait_for("interrupt");
+    pane.wait_for(if agent == "opencode" { "esc interrupt" } else { "esc to interrupt" });
     pane.press("Escape");
     if agent == "opencode" {
-        pane.wait_for("again");
+        pane.wait_for("again to interrupt");
         pane.press("Escape");
     }
     sandbox.wait_state("alice", "paused");
