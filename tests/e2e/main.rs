@@ -7,6 +7,7 @@ mod claude;
 mod command_line;
 mod dashboard;
 mod displays;
+mod doctor;
 mod examples;
 mod in_process;
 mod kit;

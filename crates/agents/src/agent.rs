@@ -1,7 +1,12 @@
 //! The contract between a host and an adapter.
 
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
+use std::time::Duration;
 
+use anyhow::Context;
 use futures_util::future::LocalBoxFuture;
 use paneteam_model::{Action, Answer, ApprovalKind, Name, PermissionMode, Signal, ToolLimits};
 use paneteam_process::Program;
@@ -9,7 +14,10 @@ use tokio::sync::{mpsc, oneshot};
 
 /// One kind of agent CLI.
 pub trait Agent: Sync {
-    fn abilities(&self) -> Abilities;
+    fn about(&self) -> About;
+
+    /// What in the person's arguments, environment and settings is in the way of a launch.
+    fn obstacles(&self, program: &Program) -> Vec<Obstacle>;
 
     /// Prepares one launch and spawns, on the current runtime, the task that follows it. That task
     /// ends when [`Running::orders`] is dropped. The host ends every descendant process.
@@ -20,16 +28,50 @@ pub trait Agent: Sync {
     ) -> LocalBoxFuture<'static, anyhow::Result<Running>>;
 }
 
-/// What an adapter can do. A request that needs more is refused.
+/// What is known of an agent CLI without running it.
 #[derive(Debug, Clone, Copy)]
-pub struct Abilities {
-    /// The version of the CLI that the tests run.
+pub struct About {
+    pub name: &'static str,
+    /// Its package on npm.
+    pub package: &'static str,
+    /// The version that the tests run.
     pub tested_version: &'static str,
-    /// The command that installs the CLI.
-    pub install: &'static str,
-    pub effort: bool,
-    pub tool_limits: bool,
-    pub reports_money: bool,
+    /// If it has not reported by then, it is probably showing a login or trust dialog.
+    pub start_time: Duration,
+}
+
+impl About {
+    /// What to say when the CLI does not behave as the tested version does.
+    pub(crate) fn changed(&self, what: &str) -> String {
+        format!(
+            "{} did not behave as paneteam expects: {what}. Its mail is kept. Run `paneteam \
+             doctor`; the tested version is {}",
+            self.name, self.tested_version
+        )
+    }
+}
+
+/// Something of the person's that keeps an agent from being a full member.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{problem}; {remedy}")]
+pub struct Obstacle {
+    pub problem: String,
+    pub remedy: String,
+    /// Otherwise the member works, though less well.
+    pub is_fatal: bool,
+}
+
+impl Obstacle {
+    pub(crate) fn fatal(problem: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { problem: problem.into(), remedy: remedy.into(), is_fatal: true }
+    }
+}
+
+impl From<anyhow::Error> for Obstacle {
+    fn from(error: anyhow::Error) -> Self {
+        let other = |error| Self::fatal(format!("{error:#}"), "correct it, or leave it out");
+        error.downcast().unwrap_or_else(other)
+    }
 }
 
 /// Everything that one launch of an agent needs.
@@ -56,6 +98,25 @@ pub struct Launch {
     /// `None` leaves it to the agent's own settings.
     pub permission_mode: Option<PermissionMode>,
     pub tools: ToolLimits,
+}
+
+impl Launch {
+    /// Writes one of the member's generated files, which may hold the person's own settings.
+    pub(crate) fn write(&self, name: &str, contents: &str) -> anyhow::Result<PathBuf> {
+        let path = self.dir.join(name);
+        let mut private = fs::OpenOptions::new();
+        private.write(true).create(true).truncate(true).mode(0o600);
+        let written = private.open(&path).and_then(|mut file| file.write_all(contents.as_bytes()));
+        written.with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(path)
+    }
+}
+
+/// An agent's own directory: the one that `variable` names, else `usual` in the home directory.
+pub(crate) fn own_directory(program: &Program, variable: &str, usual: &str) -> PathBuf {
+    let in_home = || PathBuf::from(program.var("HOME").unwrap_or_default()).join(usual);
+    let chosen = program.var(variable).filter(|dir| !dir.is_empty());
+    program.cwd.join(chosen.map_or_else(in_home, PathBuf::from))
 }
 
 /// A prepared launch.

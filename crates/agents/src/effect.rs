@@ -85,12 +85,9 @@ impl Outlet {
     }
 }
 
-/// What to say when a CLI does not behave as the tested version does.
-pub(crate) fn interface_changed(cli: &str, tested: &str, what: &str) -> String {
-    format!(
-        "{cli} did not behave as paneteam expects: {what}. Its mail is kept. Run `paneteam \
-         doctor`; the tested version is {tested}"
-    )
+/// A string of an agent's protocol, or an empty one if it is missing.
+pub(crate) fn text(value: &serde_json::Value) -> &str {
+    value.as_str().unwrap_or_default()
 }
 
 /// What a model is told of a request that the person refused from outside the pane.

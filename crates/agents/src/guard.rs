@@ -1,11 +1,13 @@
-//! Checks a tool call of Codex or opencode: first against the role's tool limits, which name
+//! Checks a tool call: first against the role's tool limits, which name
 //! Claude Code's tools, then with the host.
 
 use std::path::{Path, PathBuf};
 
 use paneteam_model::{Action, ToolLimits};
+use serde_json::json;
 use tokio::sync::oneshot;
 
+use crate::link::{Caller, HookOutput};
 use crate::{Report, Reports};
 
 /// A tool call in terms that no agent owns.
@@ -53,24 +55,51 @@ impl Call {
         let begins = |start| format!("{command} ").starts_with(&format!("{start} "));
         command == scope || (is_plain && start.is_some_and(begins))
     }
+}
 
-    /// Sends the question to the host at once, so that it keeps its place among the reports, and
-    /// resolves to the verdict. An `Err` is the reason to give the model.
+/// Holds a member's tool calls to its role and to the team's rules.
+pub(crate) struct Guard {
+    pub limits: ToolLimits,
+    pub reports: Reports,
+}
+
+impl Guard {
+    /// Gives `verdict` the reason to refuse the call, if there is one. The host is asked at once,
+    /// so that the question keeps its place among the reports. `None` is a call that needs no check.
     pub(crate) fn check(
-        self,
-        limits: &ToolLimits,
-        reports: &Reports,
-    ) -> impl Future<Output = Result<(), String>> + use<> {
-        let (verdict, awaited) = oneshot::channel();
-        if self.is_within(limits) {
-            let _ = reports.send(Report::Guard(self.action, verdict));
-        } else {
-            let tool = self.names.first().map_or("this tool", String::as_str);
-            let _ = verdict.send(Err(format!(
+        &self,
+        call: Option<Call>,
+        verdict: impl FnOnce(Option<String>) + Send + 'static,
+    ) {
+        let Some(call) = call else { return verdict(None) };
+        if !call.is_within(&self.limits) {
+            let tool = call.names.first().map_or("this tool", String::as_str);
+            return verdict(Some(format!(
                 "Your role does not allow {tool}. Do without it, or ask the lead."
             )));
         }
-        async { awaited.await.unwrap_or_else(|_| Err("The team is stopping.".to_owned())) }
+        let (answer, awaited) = oneshot::channel();
+        let _ = self.reports.send(Report::Guard(call.action, answer));
+        tokio::spawn(async move {
+            verdict(
+                awaited
+                    .await
+                    .map_or_else(|_| Some("The team is stopping.".to_owned()), Result::err),
+            );
+        });
+    }
+
+    /// Answers a `PreToolUse` hook, which Claude Code and Codex read alike. Saying nothing leaves
+    /// the call to the agent's own permission rules.
+    pub(crate) fn answer_hook(&self, call: Option<Call>, caller: Caller) {
+        let denial = |reason| {
+            HookOutput::json(json!({"hookSpecificOutput": {
+                "hookEventName": "PreToolUse",
+                "permissionDecision": "deny",
+                "permissionDecisionReason": reason,
+            }}))
+        };
+        self.check(call, move |refusal| drop(caller.send(refusal.map(denial).unwrap_or_default())));
     }
 }
 

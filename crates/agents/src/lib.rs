@@ -1,7 +1,7 @@
 //! Adapters between paneteam and each agent CLI.
 //!
 //! An adapter configures its agent for one launch, reports what the agent does, and carries out
-//! orders. It decides no policy, and its [`Abilities`] say what it cannot do.
+//! orders. It decides no policy, and names each [`Obstacle`] that it cannot work around.
 
 mod agent;
 mod claude;
@@ -13,7 +13,7 @@ mod opencode;
 #[cfg(test)]
 mod testing;
 
-pub use agent::{Abilities, Agent, Launch, Order, Report, Reports, Running};
+pub use agent::{About, Agent, Launch, Obstacle, Order, Report, Reports, Running};
 pub use claude::courier;
 pub use link::{HookOutput, hook};
 use paneteam_model::Kind;

@@ -4,6 +4,7 @@
 mod environment;
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
@@ -46,6 +47,25 @@ pub struct Variant {
     pub program: Option<String>,
     pub args: Vec<String>,
     pub env: BTreeMap<String, String>,
+}
+
+impl Variant {
+    /// A kind as it is run when the person has not changed it.
+    pub fn stock(kind: Kind) -> Self {
+        Self { kind, program: None, args: Vec::new(), env: BTreeMap::new() }
+    }
+
+    /// Its program and arguments. A kind with no usual program may have neither.
+    pub fn argv(&self) -> Vec<String> {
+        let usual = self.kind.is_model().then(|| self.kind.to_string());
+        self.program.clone().or(usual).into_iter().chain(self.args.clone()).collect()
+    }
+
+    /// This process's environment with its variables.
+    pub fn environment(&self) -> BTreeMap<OsString, OsString> {
+        let own = self.env.iter().map(|(name, value)| (name.into(), value.into()));
+        std::env::vars_os().chain(own).collect()
+    }
 }
 
 impl Config {

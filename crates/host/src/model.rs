@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use paneteam_agents::{Agent, Launch, Order, Report};
 use paneteam_model::{
-    Answer, ApprovalId, Delivery, Kind, Member, Name, Orders, Result, Signal, Team, Timestamp,
-    Verdict, Wants, prose,
+    Answer, ApprovalId, Delivery, Member, Name, Orders, Result, Signal, Team, Timestamp, Verdict,
+    Wants, prose,
 };
 use paneteam_ops::Guard;
 use paneteam_process::TerminalEvent;
@@ -64,13 +64,11 @@ pub async fn run(host: &mut Host, member: &Member, adapter: &dyn Agent) -> Resul
         outcome = until_over(host) => return Ok(outcome),
     };
     host.launch(&running.program)?;
-    // An agent that has not reported by then is probably showing a login or trust dialog.
-    let patience = Duration::from_secs(if member.kind == Kind::Opencode { 60 } else { 15 });
     let mut session = Session {
         host,
         orders: running.orders,
         facts: Vec::new(),
-        timers: BTreeMap::from([(Timer::Starting, Instant::now() + patience)]),
+        timers: BTreeMap::from([(Timer::Starting, Instant::now() + adapter.about().start_time)]),
         stall_after,
         outstanding: None,
         dialogs: BTreeMap::new(),

@@ -1,8 +1,6 @@
 //! What a host is told to run, and in which environment.
 
-use std::collections::BTreeMap;
 use std::env;
-use std::ffi::OsString;
 use std::path::Path;
 
 use paneteam_config::Variant;
@@ -18,18 +16,9 @@ pub fn write(
     variant: Option<&Variant>,
     paneteam: &Path,
 ) -> Commission {
-    let usual = member.kind.is_model().then(|| member.kind.to_string());
-    let mut argv: Vec<_> =
-        variant.and_then(|variant| variant.program.clone()).or(usual).into_iter().collect();
-    argv.extend(variant.iter().flat_map(|variant| &variant.args).chain(&member.args).cloned());
-
-    let mut env: BTreeMap<OsString, OsString> = env::vars_os().collect();
-    env.extend(
-        variant
-            .iter()
-            .flat_map(|variant| &variant.env)
-            .map(|(name, value)| (name.into(), value.into())),
-    );
+    let variant = variant.cloned().unwrap_or(Variant::stock(member.kind));
+    let argv = [variant.argv(), member.args.clone()].concat();
+    let mut env = variant.environment();
     if member.worktree {
         env.retain(|name, _| !REPOSITORY_VARIABLES.iter().any(|variable| name == variable));
     }

@@ -63,7 +63,7 @@ pub struct Patience {
     pub timeout: Option<Duration>,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     text.parse()
         .ok()
         .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
@@ -93,6 +93,8 @@ enum Command {
     Init(init::Args),
     /// Check a team file and show its tasks, without running it
     Check(check::Args),
+    /// Check the agents, displays and settings of this machine
+    Doctor(doctor::Args),
     /// Let the hooks and commands in this project's files run
     Trust(trust::Args),
     /// Add a teammate
@@ -180,6 +182,7 @@ impl Cli {
             Command::Demo(args) => demo::run(global, args),
             Command::Init(args) => init::run(global, args),
             Command::Check(args) => check::run(global, args),
+            Command::Doctor(args) => doctor::run(global, args),
             Command::Trust(args) => trust::run(global, args),
             Command::Spawn(args) => spawn::run(global, args),
             Command::Send(args) => send::run(global, args),

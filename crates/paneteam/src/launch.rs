@@ -52,7 +52,11 @@ pub fn current_dir() -> Result<PathBuf> {
 }
 
 pub fn load_config(home: &Home, project: &Path, file: Option<&TeamFile>) -> Result<Config> {
-    let mut config = Config::load(&Places::discover(project, home.path())?, file)?;
+    Config::load(&Places::discover(project, home.path())?, file).map(with_default_agent)
+}
+
+/// Where the person has chosen no agent, the first that is installed is the default.
+pub fn with_default_agent(mut config: Config) -> Config {
     if config.settings.default_agent.is_none() {
         let is_installed = |name: &String| {
             let program = config.variants.get(name).and_then(|variant| variant.program.as_ref());
@@ -60,7 +64,7 @@ pub fn load_config(home: &Home, project: &Path, file: Option<&TeamFile>) -> Resu
         };
         config.settings.default_agent = Kind::MODELS.iter().map(Kind::to_string).find(is_installed);
     }
-    Ok(config)
+    config
 }
 
 impl Preparation {

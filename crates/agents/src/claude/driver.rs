@@ -4,8 +4,6 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use paneteam_model::ToolLimits;
-use serde_json::json;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
@@ -17,6 +15,7 @@ use super::session::{Act, Session, Wait};
 use super::usage::Meter;
 use super::{COURIER, WAKER, courier, personal, tools};
 use crate::effect::{Effect, Outlet};
+use crate::guard::Guard;
 use crate::link::{Call, Caller, HookOutput, Link};
 use crate::{Launch, Order, Report, Reports};
 
@@ -44,7 +43,7 @@ pub(super) struct Driver {
     session: Session,
     outlet: Outlet,
     reports: Reports,
-    limits: ToolLimits,
+    guard: Guard,
     plans: PathBuf,
     meter: Meter,
     meter_due: Option<Instant>,
@@ -67,8 +66,8 @@ impl Driver {
         Self {
             session: Session::new(!prepared.has_stop_hook, mail),
             outlet: Outlet::new(reports.clone()),
+            guard: Guard { limits: tools::left_to_guard(&launch.tools), reports: reports.clone() },
             reports,
-            limits: tools::left_to_guard(&launch.tools),
             plans: personal::config_dir(&prepared.program).join("plans"),
             meter: Meter::new(jiff::Timestamp::now()),
             meter_due: None,
@@ -203,18 +202,7 @@ impl Driver {
 
     fn guard(&mut self, hook: &Hook, caller: Caller) {
         let call = tools::classify(&hook.tool_name, &hook.tool_input, &hook.cwd, &self.plans);
-        let verdict = call.check(&self.limits, &self.reports);
-        tokio::spawn(async move {
-            let refusal = |reason: String| {
-                HookOutput::json(json!({"hookSpecificOutput": {
-                    "hookEventName": "PreToolUse",
-                    "permissionDecision": "deny",
-                    "permissionDecisionReason": reason,
-                }}))
-            };
-            // Saying nothing leaves the call to Claude Code's own permission rules.
-            let _ = caller.send(verdict.await.err().map(refusal).unwrap_or_default());
-        });
+        self.guard.answer_hook(Some(call), caller);
     }
 
     fn expect_usage(&mut self) {

@@ -2,9 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::io::Write;
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use paneteam_model::PermissionMode;
@@ -13,8 +11,8 @@ use serde_json::{Value, json};
 
 use super::arguments::Arguments;
 use super::{EVENT, WAKER, courier, personal, tools};
-use crate::Launch;
 use crate::link::GUARD;
+use crate::{Launch, Obstacle};
 
 /// What a surrounding Claude Code session gives its children. With these, a member would pass for
 /// part of that session and could post to its inbox.
@@ -52,20 +50,9 @@ pub(super) fn prepare(launch: &Launch, socket: &Path) -> Result<Prepared> {
     let mut program = launch.program.clone();
     INHERITED.iter().for_each(|name| program.remove_env(name));
     let mut arguments = Arguments::parse(&program.argv);
-    if let Some(option) = UNHOSTABLE.iter().find(|option| arguments.has(option)) {
-        bail!("Claude Code cannot be a member of a team with {option}; leave that option out");
-    }
-
-    let mut settings = their_settings(&mut arguments, &program.cwd)?;
-    let plugins = arguments.values("--plugin-dir").map(|dir| program.cwd.join(dir)).collect();
-    let hooks = personal::Hooks::read(&program, &settings, plugins);
-    ensure!(
-        !hooks.are_silenced(),
-        "your Claude Code settings have disableAllHooks, and paneteam cannot turn on its own \
-         hooks without turning on yours; remove that setting, or the hooks that it turns off"
-    );
+    let (mut settings, hooks) = admit(&mut arguments, &program)?;
     merge(&mut settings, our_settings(launch, socket)?);
-    arguments.set("--settings", [write(launch, "settings.json", &settings.to_string())?]);
+    arguments.set("--settings", [launch.write("settings.json", &settings.to_string())?]);
 
     let server = json!({"mcpServers": {"team": {
         "command": text(&launch.paneteam)?,
@@ -73,10 +60,10 @@ pub(super) fn prepare(launch: &Launch, socket: &Path) -> Result<Prepared> {
         "env": {courier::LINK: text(socket)?},
         "alwaysLoad": true,
     }}});
-    arguments.extend("--mcp-config", [write(launch, "mcp.json", &server.to_string())?]);
+    arguments.extend("--mcp-config", [launch.write("mcp.json", &server.to_string())?]);
 
     let brief = their_instructions(&mut arguments, &program.cwd)? + &launch.brief;
-    arguments.set("--append-system-prompt-file", [write(launch, "brief.md", &brief)?]);
+    arguments.set("--append-system-prompt-file", [launch.write("brief.md", &brief)?]);
 
     arguments.extend("--disallowedTools", tools::removed(&launch.tools));
     // Beside a list of the person's own, the guard alone holds the role to its limits.
@@ -87,6 +74,32 @@ pub(super) fn prepare(launch: &Launch, socket: &Path) -> Result<Prepared> {
     choose_conversation(&mut arguments, launch);
     program.argv = arguments.into_argv();
     Ok(Prepared { program, has_stop_hook: hooks.run_at_stop() })
+}
+
+pub(super) fn obstacles(program: &Program) -> Vec<Obstacle> {
+    match admit(&mut Arguments::parse(&program.argv), program) {
+        Ok((_, hooks)) => hooks.hindrances(),
+        Err(error) => vec![Obstacle::from(error)],
+    }
+}
+
+/// The person's `--settings` and their hooks, unless something of theirs rules out a launch.
+fn admit(arguments: &mut Arguments, program: &Program) -> Result<(Value, personal::Hooks)> {
+    if let Some(option) = UNHOSTABLE.iter().find(|option| arguments.has(option)) {
+        let problem = format!("Claude Code cannot be a member of a team with {option}");
+        bail!(Obstacle::fatal(problem, "leave that option out"));
+    }
+    let settings = their_settings(arguments, &program.cwd)?;
+    let plugins = arguments.values("--plugin-dir").map(|dir| program.cwd.join(dir)).collect();
+    let hooks = personal::Hooks::read(program, &settings, plugins);
+    if hooks.are_silenced() {
+        bail!(Obstacle::fatal(
+            "your Claude Code settings have disableAllHooks, and paneteam cannot turn on its own \
+             hooks without turning on yours",
+            "remove that setting, or the hooks that it turns off",
+        ));
+    }
+    Ok((settings, hooks))
 }
 
 fn choose_model_and_mode(arguments: &mut Arguments, launch: &Launch) {
@@ -203,15 +216,6 @@ fn merge(theirs: &mut Value, ours: Value) {
 fn read(cwd: &Path, path: OsString, option: &str) -> Result<String> {
     let path = cwd.join(path);
     fs::read_to_string(&path).with_context(|| format!("cannot read {option} {}", path.display()))
-}
-
-fn write(launch: &Launch, name: &str, contents: &str) -> Result<PathBuf> {
-    let path = launch.dir.join(name);
-    let mut private = fs::OpenOptions::new();
-    private.write(true).create(true).truncate(true).mode(0o600);
-    let written = private.open(&path).and_then(|mut file| file.write_all(contents.as_bytes()));
-    written.with_context(|| format!("cannot write {}", path.display()))?;
-    Ok(path)
 }
 
 fn text(path: &Path) -> Result<&str> {

@@ -15,14 +15,23 @@ mod session;
 mod tools;
 mod usage;
 
+use std::time::Duration;
+
 use anyhow::Context;
 pub use courier::courier;
 use futures_util::future::LocalBoxFuture;
+use paneteam_process::Program;
 use tokio::sync::mpsc;
 
 use crate::link::Link;
-use crate::{Abilities, Agent, Launch, Reports, Running};
+use crate::{About, Agent, Launch, Obstacle, Reports, Running};
 
+const ABOUT: About = About {
+    name: "Claude Code",
+    package: "@anthropic-ai/claude-code",
+    tested_version: "2.1.358",
+    start_time: Duration::from_secs(15),
+};
 /// The role of a hook that tells the adapter what happened.
 const EVENT: &str = "event";
 /// The role of the hook that waits in the background, to wake the agent with mail.
@@ -33,14 +42,12 @@ const COURIER: &str = "courier";
 pub(crate) struct Claude;
 
 impl Agent for Claude {
-    fn abilities(&self) -> Abilities {
-        Abilities {
-            tested_version: "2.1.358",
-            install: "npm install -g @anthropic-ai/claude-code",
-            effort: true,
-            tool_limits: true,
-            reports_money: false,
-        }
+    fn about(&self) -> About {
+        ABOUT
+    }
+
+    fn obstacles(&self, program: &Program) -> Vec<Obstacle> {
+        launch::obstacles(program)
     }
 
     fn start(

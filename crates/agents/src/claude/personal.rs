@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 use paneteam_process::Program;
 use serde_json::Value;
 
+use crate::Obstacle;
+use crate::agent::own_directory;
+
 const MANAGED: [&str; 2] = [
     "/etc/claude-code/managed-settings.json",
     "/Library/Application Support/ClaudeCode/managed-settings.json",
@@ -14,9 +17,7 @@ const MANAGED: [&str; 2] = [
 
 /// Claude Code's own directory, for this program.
 pub(super) fn config_dir(program: &Program) -> PathBuf {
-    let in_home = || Path::new(program.var("HOME").unwrap_or_default()).join(".claude");
-    let chosen = program.var("CLAUDE_CONFIG_DIR").filter(|dir| !dir.is_empty());
-    program.cwd.join(chosen.map_or_else(in_home, PathBuf::from))
+    own_directory(program, "CLAUDE_CONFIG_DIR", ".claude")
 }
 
 /// JSON as an editor may have saved it.
@@ -63,6 +64,28 @@ impl Hooks {
     pub fn run_at_stop(&self) -> bool {
         let stops = |it: &Value| it["hooks"]["Stop"].as_array().is_some_and(|all| !all.is_empty());
         self.0.iter().any(stops)
+    }
+
+    /// The settings that a launch goes ahead with, but that its mail will run into.
+    pub fn hindrances(&self) -> Vec<Obstacle> {
+        let managed: Vec<_> = MANAGED.iter().filter_map(read_json).collect();
+        let is_managed = |key: &&str| managed.iter().any(|settings| settings[key] == true);
+        let no_hooks =
+            ["allowManagedHooksOnly", "disableAllHooks"].into_iter().find(is_managed).map(|key| {
+                Obstacle::fatal(
+                    format!(
+                        "Claude Code's managed settings have {key}, which stops paneteam's hooks"
+                    ),
+                    "ask whoever manages this machine, or use another agent",
+                )
+            });
+        let inbound = self.0.iter().rev().find_map(|it| it["crossSessionInbound"].as_str());
+        let no_posts = inbound.filter(|value| ["hold", "refuse"].contains(value)).map(|value| Obstacle {
+            problem: format!("your Claude Code settings have crossSessionInbound \"{value}\", so mail takes a slower route"),
+            remedy: "remove that setting".into(),
+            is_fatal: false,
+        });
+        no_hooks.into_iter().chain(no_posts).collect()
     }
 
     /// Whether they have hooks, and have turned them all off.

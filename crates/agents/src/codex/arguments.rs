@@ -7,6 +7,7 @@ use anyhow::{Context, bail};
 use paneteam_model::PermissionMode;
 
 use super::permissions::Permissions;
+use crate::Obstacle;
 
 /// The flags that take a value, by their short and long names.
 const VALUED: [(&str, &str); 11] = [
@@ -103,10 +104,10 @@ impl Arguments {
     fn bare(&mut self, word: &OsString) -> anyhow::Result<()> {
         let text = word.to_string_lossy();
         match text.split('=').next().unwrap_or_default() {
-            flag @ ("--remote" | "--cloud" | "--worktree") => bail!(
-                "a Codex in a team runs here, on a server of its own and in its member's \
-                 directory: drop {flag}"
-            ),
+            flag @ ("--remote" | "--cloud" | "--worktree") => bail!(Obstacle::fatal(
+                "a Codex in a team runs here, on a server of its own and in its member's directory",
+                format!("drop {flag}"),
+            )),
             "--dangerously-bypass-approvals-and-sandbox" | "--yolo" => {
                 self.permissions = Permissions::of(PermissionMode::Bypass);
             }

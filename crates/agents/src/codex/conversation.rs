@@ -16,9 +16,9 @@ use tokio_tungstenite::tungstenite::Utf8Bytes;
 
 pub(super) use self::opening::Opening;
 use super::relay::{Connection, Packet};
-use super::{changed, hook, permissions};
+use super::{ABOUT, hook, permissions};
 use crate::Order;
-use crate::effect::{Effect, refusal};
+use crate::effect::{Effect, refusal, text};
 
 type Effects = Vec<Effect<Packet>>;
 
@@ -213,7 +213,7 @@ impl Conversation {
                 self.signal(Signal::Ready);
                 self.deliver();
             }
-            Awaited::Hooks => self.signal(Signal::Blocked(changed(
+            Awaited::Hooks => self.signal(Signal::Blocked(ABOUT.changed(
                 "it will not run the hook that guards edits; are hooks turned off in its settings?",
             ))),
             Awaited::Prompt => {
@@ -230,7 +230,7 @@ impl Conversation {
     fn opened(&mut self, connection: Connection, result: &Value, is_new: bool) {
         let id = text(&result["thread"]["id"]);
         if id.is_empty() {
-            return self.signal(Signal::Blocked(changed("it opened a thread with no id")));
+            return self.signal(Signal::Blocked(ABOUT.changed("it opened a thread with no id")));
         }
         if result["thread"]["parentThreadId"].is_string() {
             return;
@@ -299,8 +299,4 @@ impl Conversation {
     fn signal(&mut self, signal: Signal) {
         self.effects.push(Effect::Signal(signal));
     }
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }

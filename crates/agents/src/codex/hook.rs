@@ -6,9 +6,8 @@ use paneteam_model::{Action, ToolLimits, only_looks};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::Reports;
-use crate::guard::Call;
-use crate::link::{self, HookOutput};
+use crate::guard::{Call, Guard};
+use crate::link;
 
 /// The settings that add the hook and trust it, and no other hook, for this launch.
 pub(super) fn settings(command: &str) -> [String; 2] {
@@ -33,23 +32,10 @@ pub(super) fn is_active(listed: &Value, command: &str) -> bool {
     })
 }
 
-pub(super) fn answer(run: link::Call, limits: &ToolLimits, reports: &Reports) {
+pub(super) fn answer(run: link::Call, guard: &Guard) {
     // A hook that gets no answer refuses the call.
     let Ok(input) = serde_json::from_slice(&run.input) else { return };
-    let Some(call) = describe(&input, limits) else {
-        return drop(run.caller.send(HookOutput::default()));
-    };
-    let verdict = call.check(limits, reports);
-    tokio::spawn(async move {
-        let denial = |reason| {
-            HookOutput::json(json!({"hookSpecificOutput": {
-                "hookEventName": "PreToolUse",
-                "permissionDecision": "deny",
-                "permissionDecisionReason": reason,
-            }}))
-        };
-        let _ = run.caller.send(verdict.await.err().map(denial).unwrap_or_default());
-    });
+    guard.answer_hook(describe(&input, &guard.limits), run.caller);
 }
 
 /// The call, or `None` for one that needs no check.

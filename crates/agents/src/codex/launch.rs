@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use paneteam_model::Action;
 use paneteam_process::Program;
 use serde_json::{Map, Value, json};
@@ -12,9 +12,10 @@ use serde_json::{Map, Value, json};
 use super::arguments::Arguments;
 use super::conversation::Opening;
 use super::hook;
-use crate::Launch;
+use crate::agent::own_directory;
 use crate::guard::Call;
 use crate::link::GUARD;
+use crate::{Launch, Obstacle};
 
 /// A tool call may wait on a gate or on teammates. This is a day.
 const TOOL_SECONDS: u64 = 86_400;
@@ -85,6 +86,24 @@ pub(super) fn plan(
     Ok(Plan { server: with(server), interface: with(interface), opening })
 }
 
+pub(super) fn obstacles(program: &Program) -> Vec<Obstacle> {
+    let look = || {
+        let own = Arguments::sort(&program.argv, None)?;
+        let path = home(program).join("config.toml");
+        let mut settings = if path.exists() { read_settings(&path)? } else { Map::new() };
+        settings.extend(profile(program, own.profile.as_deref())?);
+        let is_enabled = own.server.iter().any(|word| word == "--enable=hooks");
+        if settings.get("features.hooks") == Some(&Value::Bool(false)) && !is_enabled {
+            bail!(Obstacle::fatal(
+                "your Codex settings turn off hooks, through which paneteam guards edits",
+                format!("remove `hooks = false` from the features in {}", path.display()),
+            ));
+        }
+        Ok(())
+    };
+    look().err().map(Obstacle::from).into_iter().collect()
+}
+
 fn address(flag: &str, socket: &Path) -> OsString {
     let mut word = OsString::from(format!("{flag}=unix://"));
     word.push(socket);
@@ -108,16 +127,23 @@ fn team_server(launch: &Launch) -> String {
 /// The settings of the person's `--profile`, by dotted key. A server takes no such flag, and the
 /// interface passes on only a few of them.
 fn profile(program: &Program, name: Option<&str>) -> anyhow::Result<Map<String, Value>> {
-    let mut settings = Map::new();
-    let Some(name) = name else { return Ok(settings) };
-    let default = || Path::new(program.var("HOME").unwrap_or_default()).join(".codex");
-    let home = program.var("CODEX_HOME").map_or_else(default, PathBuf::from);
-    let path = home.join(format!("{name}.config.toml"));
-    let read = || anyhow::Ok(toml::from_str(&fs::read_to_string(&path)?)?);
-    let table = read().with_context(|| format!("cannot read the profile {}", path.display()))?;
-    flatten("", table, &mut settings);
+    let Some(name) = name else { return Ok(Map::new()) };
+    let mut settings = read_settings(&home(program).join(format!("{name}.config.toml")))?;
     // These would take the place of our hook.
     settings.retain(|key, _| !matches!(key.as_str(), "hooks.PreToolUse" | "hooks.state"));
+    Ok(settings)
+}
+
+fn home(program: &Program) -> PathBuf {
+    own_directory(program, "CODEX_HOME", ".codex")
+}
+
+/// A file of Codex's settings, by dotted key.
+fn read_settings(path: &Path) -> anyhow::Result<Map<String, Value>> {
+    let read =
+        || anyhow::Ok(toml::from_str(fs::read_to_string(path)?.trim_start_matches('\u{feff}'))?);
+    let mut settings = Map::new();
+    flatten("", read().with_context(|| format!("cannot read {}", path.display()))?, &mut settings);
     Ok(settings)
 }
 

@@ -17,32 +17,37 @@ use std::time::Duration;
 use anyhow::Context;
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
-use paneteam_model::{Signal, ToolLimits};
+use paneteam_model::Signal;
+use paneteam_process::Program;
 use tokio::sync::mpsc::{self, UnboundedReceiver};
 use tokio::time::{Instant, sleep, sleep_until};
 
 use self::conversation::Conversation;
 use self::relay::{Relay, Traffic};
 use self::server::Server;
-use crate::effect::{Effect, Outlet, interface_changed};
+use crate::effect::{Effect, Outlet};
+use crate::guard::Guard;
 use crate::link::Link;
-use crate::{Abilities, Agent, Launch, Order, Reports, Running};
+use crate::{About, Agent, Launch, Obstacle, Order, Reports, Running};
 
-const TESTED_VERSION: &str = "0.177.4";
+const ABOUT: About = About {
+    name: "Codex",
+    package: "@openai/codex",
+    tested_version: "0.177.4",
+    start_time: Duration::from_secs(15),
+};
 /// With no thread and no traffic for this long, the interface is taken to be showing a dialog.
 const QUIET_START: Duration = Duration::from_secs(15);
 
 pub(crate) struct Codex;
 
 impl Agent for Codex {
-    fn abilities(&self) -> Abilities {
-        Abilities {
-            tested_version: TESTED_VERSION,
-            install: "npm install -g @openai/codex",
-            effort: true,
-            tool_limits: true,
-            reports_money: false,
-        }
+    fn about(&self) -> About {
+        ABOUT
+    }
+
+    fn obstacles(&self, program: &Program) -> Vec<Obstacle> {
+        launch::obstacles(program)
     }
 
     fn start(
@@ -60,9 +65,8 @@ impl Agent for Codex {
             let (orders, taken) = mpsc::unbounded_channel();
             let follower = Follower {
                 conversation: Conversation::new(plan.opening),
-                limits: launch.tools,
                 outlet: Outlet::new(reports.clone()),
-                reports,
+                guard: Guard { limits: launch.tools, reports },
                 hooks,
                 relay,
                 server,
@@ -74,15 +78,10 @@ impl Agent for Codex {
     }
 }
 
-fn changed(what: &str) -> String {
-    interface_changed("Codex", TESTED_VERSION, what)
-}
-
 struct Follower {
     conversation: Conversation,
-    limits: ToolLimits,
     outlet: Outlet,
-    reports: Reports,
+    guard: Guard,
     hooks: Link,
     relay: Relay,
     server: Server,
@@ -108,7 +107,7 @@ impl Follower {
                     }
                 }
                 Some(call) = self.hooks.next() => {
-                    hook::answer(call, &self.limits, &self.reports);
+                    hook::answer(call, &self.guard);
                     continue;
                 }
                 (dialog, answer) = self.outlet.answered() => {

@@ -12,7 +12,7 @@ use tokio::net::UnixStream;
 use tokio::process::{Child, Command};
 use tokio::time::{Instant, sleep};
 
-use super::changed;
+use super::ABOUT;
 
 const START_LIMIT: Duration = Duration::from_secs(90);
 
@@ -44,7 +44,7 @@ impl Server {
             if ended || Instant::now() > deadline {
                 let said = String::from_utf8_lossy(&fs::read(&log)?).into_owned();
                 let said = text::printable(&text::tail(said.trim(), 1500));
-                bail!("{said}\n{}", changed("its app-server did not start"));
+                bail!("{said}\n{}", ABOUT.changed("its app-server did not start"));
             }
             sleep(Duration::from_millis(15)).await;
         }

@@ -12,10 +12,10 @@ use paneteam_model::{Answer, PermissionMode, Signal, Usage};
 use serde_json::{Value, json};
 
 use self::dialog::Dialog;
-use super::changed;
+use super::ABOUT;
 use super::wire::{Call, Purpose};
 use crate::Order;
-use crate::effect::Effect;
+use crate::effect::{Effect, text};
 
 type Effects = Vec<Effect<Call>>;
 
@@ -111,10 +111,10 @@ impl Conversation {
             }
             (Purpose::CheckTools, Ok(servers)) => {
                 let what = format!("it has not connected the team's tools ({})", servers["team"]);
-                self.signal(Signal::Blocked(changed(&what)));
+                self.signal(Signal::Blocked(ABOUT.changed(&what)));
             }
             (Purpose::ListAgents | Purpose::CheckTools, Err(error)) => {
-                self.signal(Signal::Blocked(changed(&error)));
+                self.signal(Signal::Blocked(ABOUT.changed(&error)));
             }
             (Purpose::Place, Ok(session)) => {
                 if self.turn.is_none() {
@@ -122,7 +122,7 @@ impl Conversation {
                 }
                 self.deliver();
             }
-            (Purpose::Place | Purpose::Deliver, Err(error)) => self.give_up(changed(&error)),
+            (Purpose::Place | Purpose::Deliver, Err(error)) => self.give_up(ABOUT.changed(&error)),
             (Purpose::Deliver, Ok(_)) | (Purpose::Other, _) => {}
         }
         mem::take(&mut self.effects)
@@ -356,8 +356,4 @@ impl Conversation {
     fn signal(&mut self, signal: Signal) {
         self.effects.push(Effect::Signal(signal));
     }
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }

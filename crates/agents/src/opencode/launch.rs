@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use super::conversation::Choices;
 use super::tools::TEAM_TOOLS;
-use crate::Launch;
+use crate::{Launch, Obstacle};
 
 const PLUGIN: [(&str, &str); 4] = [
     ("link.ts", include_str!("plugin/link.ts")),
@@ -32,29 +32,16 @@ pub(super) struct Plan {
 }
 
 pub(super) fn prepare(launch: &Launch, socket: &Path) -> anyhow::Result<Plan> {
-    let dir = launch.dir.join("opencode");
-    fs::create_dir_all(&dir).with_context(|| format!("cannot create {}", dir.display()))?;
-    let write = |name: &str, text: &str| {
-        let path = dir.join(name);
-        fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
-        anyhow::Ok(path)
-    };
     for (name, source) in PLUGIN {
-        write(name, source)?;
+        launch.write(name, source)?;
     }
-    let brief = write("brief.md", &launch.brief)?;
+    let brief = launch.write("brief.md", &launch.brief)?;
 
     let mut program = launch.program.clone();
     let choices = choose(launch, &mut program.argv)?;
-    let own = program.var("OPENCODE_CONFIG_CONTENT").map(|text| text.to_string_lossy());
-    let config = with_plugin(own.as_deref(), &dir.join("server.ts"))
-        .context("OPENCODE_CONFIG_CONTENT must be a JSON object, without comments")?;
-    let own = program.var("OPENCODE_TUI_CONFIG").and_then(|path| fs::read(path).ok());
-    let own = own.as_deref().map(String::from_utf8_lossy);
-    let tui = with_plugin(own.as_deref(), &dir.join("tui.ts"))
-        .context("the file in OPENCODE_TUI_CONFIG must be a JSON object, without comments")?;
+    let [config, tui] = configurations(&program, &launch.dir)?;
     program.set_env("OPENCODE_CONFIG_CONTENT", config);
-    program.set_env("OPENCODE_TUI_CONFIG", write("tui.json", &tui)?);
+    program.set_env("OPENCODE_TUI_CONFIG", launch.write("tui.json", &tui)?);
     program.set_env("PANETEAM_PLUGIN_SOCKET", socket);
 
     let mut granted: Value = TEAM_TOOLS.iter().map(|&tool| (tool, "allow")).collect();
@@ -70,6 +57,29 @@ pub(super) fn prepare(launch: &Launch, socket: &Path) -> anyhow::Result<Plan> {
     Ok(Plan { program, setup, choices })
 }
 
+pub(super) fn obstacles(program: &Program) -> Vec<Obstacle> {
+    configurations(program, Path::new("/")).err().map(Obstacle::from).into_iter().collect()
+}
+
+/// The person's settings for the server and for the interface, each with its half of the plugin.
+fn configurations(program: &Program, plugin: &Path) -> anyhow::Result<[String; 2]> {
+    let pure = program.var("OPENCODE_PURE").is_some_and(|on| on == "1" || on == "true");
+    if pure || program.argv.iter().any(|word| word == "--pure" || word == "--mini") {
+        bail!(Obstacle::fatal(
+            "opencode joins a team through a plugin",
+            "drop --pure, --mini and OPENCODE_PURE"
+        ));
+    }
+    let own = program.var("OPENCODE_CONFIG_CONTENT").map(|text| text.to_string_lossy());
+    let config = with_plugin(own.as_deref(), &plugin.join("server.ts"))
+        .context("OPENCODE_CONFIG_CONTENT must be a JSON object, without comments")?;
+    let own = program.var("OPENCODE_TUI_CONFIG").and_then(|path| fs::read(path).ok());
+    let own = own.as_deref().map(String::from_utf8_lossy);
+    let tui = with_plugin(own.as_deref(), &plugin.join("tui.ts"))
+        .context("the file in OPENCODE_TUI_CONFIG must be a JSON object, without comments")?;
+    Ok([config, tui])
+}
+
 /// The tools that must ask first. With any of them, so must the person's MCP servers.
 fn gated(mode: Option<PermissionMode>) -> &'static [&'static str] {
     use PermissionMode::{AcceptEdits, Auto, Bypass, DontAsk, Manual, Plan};
@@ -83,10 +93,6 @@ fn gated(mode: Option<PermissionMode>) -> &'static [&'static str] {
 
 /// Settles the command line. The person's own flags outrank the launch's settings.
 fn choose(launch: &Launch, argv: &mut Vec<OsString>) -> anyhow::Result<Choices> {
-    let pure = launch.program.var("OPENCODE_PURE").is_some_and(|on| on == "1" || on == "true");
-    if pure || argv.iter().any(|word| word == "--pure" || word == "--mini") {
-        bail!("opencode joins a team through a plugin: drop --pure, --mini and OPENCODE_PURE");
-    }
     let mut resume = launch.session.clone();
     if resume.is_some() {
         take(argv, &["--prompt"]);
@@ -189,7 +195,7 @@ mod tests {
     #[test]
     fn what_cannot_work_is_refused_with_the_remedy() {
         let error = |line| chosen(&launch(line)).unwrap_err().to_string();
-        assert!(error("opencode --pure").contains("drop --pure"));
+        assert!(obstacles(&launch("opencode --pure").program)[0].remedy.contains("drop --pure"));
         assert!(error("opencode -m sonnet").contains("provider/model"));
     }
 }

@@ -13,7 +13,8 @@ use std::time::Duration;
 use anyhow::Context;
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
-use paneteam_model::{Signal, ToolLimits};
+use paneteam_model::Signal;
+use paneteam_process::Program;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
@@ -21,24 +22,28 @@ use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
 use self::conversation::Conversation;
 use self::wire::FromPlugin;
-use crate::effect::{Effect, Outlet, interface_changed};
-use crate::{Abilities, Agent, Launch, Order, Reports, Running};
+use crate::effect::{Effect, Outlet};
+use crate::guard::Guard;
+use crate::{About, Agent, Launch, Obstacle, Order, Reports, Running};
 
-const TESTED_VERSION: &str = "1.19.5";
+const ABOUT: About = About {
+    name: "opencode",
+    package: "opencode-ai",
+    tested_version: "1.19.5",
+    start_time: Duration::from_secs(60),
+};
 /// opencode installs packages at its first start, which can take over a minute.
 const START_LIMIT: Duration = Duration::from_secs(120);
 
 pub(crate) struct Opencode;
 
 impl Agent for Opencode {
-    fn abilities(&self) -> Abilities {
-        Abilities {
-            tested_version: TESTED_VERSION,
-            install: "npm install -g opencode-ai",
-            effort: true,
-            tool_limits: true,
-            reports_money: true,
-        }
+    fn about(&self) -> About {
+        ABOUT
+    }
+
+    fn obstacles(&self, program: &Program) -> Vec<Obstacle> {
+        launch::obstacles(program)
     }
 
     fn start(
@@ -56,9 +61,8 @@ impl Agent for Opencode {
             let follower = Follower {
                 conversation: Conversation::new(plan.choices),
                 setup: plan.setup,
-                limits: launch.tools,
                 outlet: Outlet::new(reports.clone()),
-                reports,
+                guard: Guard { limits: launch.tools, reports },
                 tui: None,
             };
             tokio::spawn(follower.run(listener, taken));
@@ -68,19 +72,14 @@ impl Agent for Opencode {
     }
 }
 
-fn changed(what: &str) -> String {
-    interface_changed("opencode", TESTED_VERSION, what)
-}
-
 /// The way back to one half of the plugin.
 type Line = UnboundedSender<Value>;
 
 struct Follower {
     conversation: Conversation,
     setup: Value,
-    limits: ToolLimits,
     outlet: Outlet,
-    reports: Reports,
+    guard: Guard,
     tui: Option<Line>,
 }
 
@@ -108,7 +107,7 @@ impl Follower {
                     continue;
                 }
                 () = &mut late, if self.tui.is_none() => {
-                    vec![Effect::Signal(Signal::Blocked(changed("it has not loaded the plugin")))]
+                    vec![Effect::Signal(Signal::Blocked(ABOUT.changed("it has not loaded the plugin")))]
                 }
             };
             for call in self.outlet.apply(effects) {
@@ -135,13 +134,7 @@ impl Follower {
                 self.conversation.result(purpose, error.map_or(Ok(data), Err))
             }
             FromPlugin::Guard { id, tool, args, directory } => {
-                let call = tools::describe(&tool, &args, &directory);
-                let verdict = call.map(|call| call.check(&self.limits, &self.reports));
-                tokio::spawn(async move {
-                    let refusal = match verdict {
-                        Some(verdict) => verdict.await.err(),
-                        None => None,
-                    };
+                self.guard.check(tools::describe(&tool, &args, &directory), move |refusal| {
                     let _ = line.send(json!({"replyTo": id, "refusal": refusal}));
                 });
                 Vec::new()

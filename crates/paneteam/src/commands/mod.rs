@@ -8,6 +8,7 @@ pub mod clean;
 pub mod completions;
 pub mod cost;
 pub mod demo;
+pub mod doctor;
 pub mod focus;
 pub mod hook;
 pub mod host;

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Awaited, Conversation, Delivery, Stage, text};
 use crate::codex::relay::Connection;
-use crate::codex::{changed, permissions};
+use crate::codex::{ABOUT, permissions};
 use crate::effect::Effect;
 
 impl Conversation {
@@ -117,7 +117,7 @@ impl Conversation {
 
     fn give_up(&mut self, what: &str) {
         self.delivery = None;
-        self.effects.push(Effect::Undeliverable(changed(what)));
+        self.effects.push(Effect::Undeliverable(ABOUT.changed(what)));
     }
 }
 
