@@ -39,7 +39,7 @@ mod wait;
 pub use claims::{assert_has, assert_keys};
 pub use command::{Cmd, Output, Running};
 pub use iterm2::Iterm2;
-pub use mcp::Mcp;
+pub use mcp::{Mcp, ONE_TOOL_SERVER};
 pub use model::reply::{
     Gate, Part, Reply, bash, computed, http_error, team_tool, text, tool, write_file,
 };

@@ -73,3 +73,15 @@ impl Mcp {
         self.server.write(format!("{message}\n"));
     }
 }
+
+/// A bash script that is an MCP server with one tool, which is called as its first argument says.
+pub const ONE_TOOL_SERVER: &str = r#"while read -r line; do
+  [[ $line =~ \"id\":([^,}]+) ]] || continue
+  id=${BASH_REMATCH[1]}
+  case $line in
+    *'"initialize"'*) reply='"result":{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"own","version":"1"}}' ;;
+    *'"tools/list"'*) reply='"result":{"tools":[{"name":"'$1'","inputSchema":{"type":"object"}}]}' ;;
+    *) reply='"error":{"code":-32601,"message":"unknown"}' ;;
+  esac
+  echo '{"jsonrpc":"2.0","id":'"$id,$reply}"
+done"#;

@@ -30,6 +30,8 @@ pub struct SixTasks {
     pub thinking: Duration,
     /// No provider is finished until all three are begun, so a run ends only if they overlap.
     pub providers_meet: bool,
+    /// As it begins its provider, each teammate sends the next one a [`SixTasks::note_from`] it.
+    pub peers_confer: bool,
 }
 
 impl Default for SixTasks {
@@ -39,6 +41,7 @@ impl Default for SixTasks {
             work: "true".into(),
             thinking: Duration::ZERO,
             providers_meet: true,
+            peers_confer: false,
         }
     }
 }
@@ -49,6 +52,11 @@ impl SixTasks {
     /// The lead's last words, once it has read the results and stopped its teammates.
     pub const SUMMARY: &str = "All six tasks are done.";
 
+    /// What this teammate tells its peer.
+    pub fn note_from(name: &str) -> String {
+        format!("{name} is changing the interface.")
+    }
+
     /// Gives the model its part. The run begins when the lead is prompted.
     pub fn script(self, sandbox: &Sandbox) -> SixTaskRun<'_> {
         let run = SixTaskRun { sandbox, begun: Arc::default() };
@@ -56,9 +64,12 @@ impl SixTasks {
         if !self.providers_meet {
             all_providers_begun.open();
         }
-        for (name, _) in self.teammates {
+        let peers = self.teammates.into_iter().cycle().skip(1);
+        for ((name, _), (peer, _)) in self.teammates.into_iter().zip(peers) {
+            let note = json!({"to": peer, "message": Self::note_from(name)});
             let mut teammate = Teammate {
                 work: self.work.clone(),
+                note: self.peers_confer.then(|| team_tool("SendMessage", note)),
                 current: None,
                 begun: run.begun.clone(),
                 all_providers_begun: all_providers_begun.clone(),
@@ -99,6 +110,7 @@ type Begun = Arc<Mutex<Vec<(usize, String)>>>;
 
 struct Teammate {
     work: String,
+    note: Option<Reply>,
     current: Option<usize>,
     begun: Begun,
     all_providers_begun: Gate,
@@ -113,7 +125,8 @@ impl Teammate {
             if PROVIDERS.iter().all(|provider| begun.iter().any(|(id, _)| id == provider)) {
                 self.all_providers_begun.open();
             }
-            return bash(&self.work);
+            let note = self.note.take_if(|_| PROVIDERS.contains(&id));
+            return note.into_iter().fold(bash(&self.work), Reply::and);
         }
         let Some(id) = self.current.take() else { return text("Done for now.") };
         let update = json!({"taskId": id.to_string(), "status": "completed", "result": result(id)});

@@ -1,6 +1,9 @@
 //! The real agent CLIs as members: what all three must do, and what is particular to each.
 
 mod contract;
+mod mixed;
+mod personal;
+mod variants;
 
 use paneteam_tests::{Pane, Request, Sandbox, Value, json, text, wait_for};
 

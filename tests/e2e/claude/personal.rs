@@ -1,20 +1,8 @@
 //! The person's own set-up holds in a team, and is never changed by one.
 
-use paneteam_tests::{LEAD, Sandbox, Value, json, team_tool, text, wait_for};
+use paneteam_tests::{LEAD, ONE_TOOL_SERVER, Sandbox, Value, json, team_tool, text, wait_for};
 
 use super::{alice, wait_caught_up};
-
-/// An MCP server with one tool, which is called as its first argument says.
-const SERVER: &str = r#"while read -r line; do
-  [[ $line =~ \"id\":([^,}]+) ]] || continue
-  id=${BASH_REMATCH[1]}
-  case $line in
-    *'"initialize"'*) reply='"result":{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"own","version":"1"}}' ;;
-    *'"tools/list"'*) reply='"result":{"tools":[{"name":"'$1'","inputSchema":{"type":"object"}}]}' ;;
-    *) reply='"error":{"code":-32601,"message":"unknown"}' ;;
-  esac
-  echo '{"jsonrpc":"2.0","id":'"$id,$reply}"
-done"#;
 
 fn logs(event: &str, line: &str) -> Value {
     let hook = json!({"type": "command", "command": format!("echo {line} >>hooks.log")});
@@ -24,7 +12,7 @@ fn logs(event: &str, line: &str) -> Value {
 #[test]
 fn their_memory_hooks_servers_skills_and_arguments_are_all_kept() {
     let sandbox = Sandbox::new();
-    let program = sandbox.install_script("own-server", SERVER);
+    let program = sandbox.install_script("own-server", ONE_TOOL_SERVER);
     let server = |name: &str| json!({"mcpServers": {name: {"command": program, "args": [name], "alwaysLoad": true}}});
     sandbox.write("CLAUDE.md", "We indent with tabs.");
     sandbox

@@ -32,6 +32,23 @@ fn check_word(what: &str, word: Option<&String>) -> Result<()> {
     }
 }
 
+/// Refuses what only a member with a model can do, rather than seem to have granted it.
+fn check_abilities(kind: Kind, spec: &MemberSpec) -> Result<()> {
+    let asked = [
+        (spec.plan, "be held to a plan", "plan"),
+        (spec.permission_mode.is_some(), "be held to a permission mode", "permission mode"),
+        (spec.model.is_some(), "be given a model", "model"),
+        (spec.effort.is_some(), "be given an effort", "effort"),
+    ];
+    match asked.into_iter().find(|(is_asked, ..)| *is_asked && !kind.is_model()) {
+        Some((_, ability, option)) => Err(Error::refused(
+            format!("a member of kind {kind} cannot {ability}"),
+            format!("leave out the {option} option"),
+        )),
+        None => Ok(()),
+    }
+}
+
 impl Team<'_> {
     /// Adds members, all or none. The lead process then opens their panes.
     pub fn spawn(&mut self, actor: &Name, specs: &[MemberSpec]) -> Result<()> {
@@ -177,12 +194,7 @@ impl Team<'_> {
         )?;
         let (permission_mode, in_plan_mode) =
             self.settle_mode(actor, spec, role.and_then(|role| role.permission_mode))?;
-        if spec.plan && !kind.is_model() {
-            return Err(Error::refused(
-                format!("a {kind} member cannot be held to a plan"),
-                "leave out the plan option",
-            ));
-        }
+        check_abilities(kind, spec)?;
         let plans = kind.is_model() && (spec.plan || in_plan_mode);
         let place = roster
             .members

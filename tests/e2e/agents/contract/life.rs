@@ -16,6 +16,7 @@ pub(super) fn claims(agent: &str) {
     an_error_shows_as_failed_until_mail_comes(&sandbox);
     a_rate_limit_shows_as_limited_and_is_retried(&sandbox);
     a_crash_is_resumed_with_its_conversation(&sandbox);
+    a_killed_host_leaves_nothing_and_a_restart_brings_the_conversation_back(&sandbox);
     nothing_outlives_it(&sandbox);
     the_persons_files_hold_nothing_of_ours(&sandbox);
 }
@@ -60,6 +61,19 @@ fn a_crash_is_resumed_with_its_conversation(sandbox: &Sandbox) {
     sandbox.model.script("alice", [text("Still here.")]);
     assert!(tell(sandbox, "are you there").context.contains("remember the heron"));
     sandbox.pane_of("alice").wait_for("Still here.");
+    sandbox.wait_state("alice", "idle");
+}
+
+fn a_killed_host_leaves_nothing_and_a_restart_brings_the_conversation_back(sandbox: &Sandbox) {
+    let host = pid(&sandbox.member("alice"), "pid");
+    let own = processes::descendants(host);
+
+    processes::signal(host, Signal::SIGKILL);
+
+    processes::wait_gone(&own);
+    sandbox.wait_state("alice", "dead");
+    sandbox.cli(&["restart", "alice"]).ok();
+    assert!(tell(sandbox, "welcome back").context.contains("remember the heron"));
     sandbox.wait_state("alice", "idle");
 }
 

@@ -1,6 +1,6 @@
 //! An agent does nothing that its mode, its plan or its role forbids.
 
-use paneteam_tests::{Pane, Sandbox, bash, json, team_tool, text, wait_until, write_file};
+use paneteam_tests::{Gate, Pane, Sandbox, bash, json, team_tool, text, wait_until, write_file};
 
 use crate::agents::{approval_of, approvals, result_of, team_with_alice, tell};
 
@@ -12,6 +12,8 @@ pub(super) fn claims_of_asking(agent: &str) {
     a_denial_reaches_the_model_with_its_reason(&sandbox);
     an_answer_in_the_pane_empties_the_queue(&sandbox, &pane);
     a_long_message_can_be_read_unasked(&sandbox, agent);
+    a_command_cannot_write_unasked(&sandbox);
+    in_dont_ask_mode_it_is_refused_and_nobody_is_asked(&sandbox);
 }
 
 /// Has alice try to write a file, and returns the id of the approval that she waits for.
@@ -72,6 +74,33 @@ fn a_long_message_can_be_read_unasked(sandbox: &Sandbox, agent: &str) {
     assert!(result_of(sandbox, read).contains("the-last-line"));
 }
 
+/// Codex runs the command in a sandbox that is read-only, and the others ask.
+fn a_command_cannot_write_unasked(sandbox: &Sandbox) {
+    let next = sandbox.model.requests("alice").len();
+    sandbox.model.script("alice", [bash("touch unasked"), text("ok")]);
+    tell(sandbox, "run a command");
+    wait_until("the command to be over", || {
+        for asked in approvals(sandbox) {
+            sandbox.cli(&["deny", asked["id"].as_str().unwrap(), "--reason", "no"]).run();
+        }
+        sandbox.model.requests("alice").len() > next + 1
+    });
+    sandbox.wait_state("alice", "idle");
+    assert_eq!(sandbox.read("unasked"), None);
+}
+
+fn in_dont_ask_mode_it_is_refused_and_nobody_is_asked(sandbox: &Sandbox) {
+    let before = sandbox.member("alice")["agentPid"].clone();
+    sandbox.cli(&["set", "alice", "--permission-mode", "dontAsk"]).ok();
+    sandbox.wait_member("alice", "to restart", |now| {
+        now["agentPid"] != before && now["state"] == "idle"
+    });
+
+    result_of(sandbox, write_file(sandbox.project().join("fourth.txt"), "text\n"));
+
+    assert_eq!(sandbox.read("fourth.txt"), None);
+}
+
 pub(super) fn claims_of_guarding(agent: &str) {
     let sandbox = Sandbox::new();
     let role =
@@ -82,6 +111,7 @@ pub(super) fn claims_of_guarding(agent: &str) {
 
     it_is_read_only_until_its_plan_is_approved(&sandbox);
     its_role_has_no_shell(&sandbox);
+    it_cannot_edit_a_file_that_another_holds(&sandbox);
 }
 
 fn it_is_read_only_until_its_plan_is_approved(sandbox: &Sandbox) {
@@ -105,4 +135,18 @@ fn its_role_has_no_shell(sandbox: &Sandbox) {
     let result = result_of(sandbox, bash("touch escaped"));
     assert!(result.contains("Bash"), "{result}");
     assert_eq!(sandbox.read("escaped"), None);
+}
+
+fn it_cannot_edit_a_file_that_another_holds(sandbox: &Sandbox) {
+    let write = |text| write_file(sandbox.project().join("notes.txt"), text);
+    sandbox.model.script("bob", [write("his\n"), text("Never done.").held(&Gate::new())]);
+    let bob = ["spawn", "bob", "--agent", "claude", "--permission-mode", "acceptEdits"];
+    sandbox.cli(&bob).args(&["--prompt", "Take notes."]).ok();
+    sandbox.model.nth("bob", 1);
+
+    sandbox.model.script("alice", [write("hers\n")]);
+    tell(sandbox, "add a note");
+
+    sandbox.model.hears("alice", "bob is editing");
+    assert_eq!(sandbox.read("notes.txt").as_deref(), Some("his\n"));
 }
