@@ -117,7 +117,7 @@ fn prepare(host: &mut Host, member: &Member) -> Result<(Launch, Duration)> {
         permission_mode: presence.mode.or(member.permission_mode),
         tools: role.map(|role| role.tools.clone()).unwrap_or_default(),
     };
-    Ok((launch, Duration::from_secs(settings.stall_seconds.min(u32::MAX.into()))))
+    Ok((launch, settings.stall_after()))
 }
 
 impl Session<'_> {

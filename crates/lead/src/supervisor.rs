@@ -41,6 +41,7 @@ pub enum Event {
 /// A host that has been started and has not gone.
 struct Hosted {
     ticket: String,
+    mark: String,
     pane: Option<PaneId>,
     label: Option<Label>,
     told_to_leave: Option<Instant>,
@@ -190,6 +191,7 @@ impl Supervisor {
                 team.stop_team()?;
             }
             self.gone.iter().try_for_each(|name| team.host_gone(name))?;
+            self.hosts.iter().try_for_each(|(name, host)| team.host_runs(name, &host.mark))?;
             if team.roster()?.runs_to_end && team.outlook()?.quiet {
                 team.stop_team()?;
             }
@@ -243,6 +245,7 @@ impl Supervisor {
             minder::mind(store.clone(), commission, admitted, typed, self.sender.clone());
         let host = self.hosts.entry(name.clone()).insert_entry(Hosted {
             ticket,
+            mark: mark.into(),
             pane: None,
             label: None,
             told_to_leave: None,

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use crate::{
     Board, Changes, Decisions, Desk, Error, Event, EventKind, Holds, Key, Letter, Member, Message,
-    Name, Presence, Result, Roster, Settings, Source, Task, TaskId, text,
+    Name, Presence, Result, Roster, Settings, Source, Task, TaskId, repair, text,
 };
 
 /// A team during one transaction. If a rule returns an error, drop it: nothing has been stored.
@@ -72,7 +72,7 @@ impl<'a> Team<'a> {
     pub(crate) fn load<T: Record>(&mut self, key: &Key) -> Result<Option<Rc<T>>> {
         if !self.slots.contains_key(key) {
             let stored = self.source.read(key)?;
-            let parsed = stored.as_deref().map(decode::<T>).transpose();
+            let parsed = stored.as_deref().map(|bytes| repair::parse::<T>(key, bytes)).transpose();
             let (value, damage) = match parsed {
                 Ok(value) => (value.map(|value| Rc::new(value) as Rc<dyn Any>), None),
                 Err(damage) => (None, Some(damage)),
@@ -154,7 +154,7 @@ impl<'a> Team<'a> {
     }
 
     pub fn board(&mut self) -> Result<Rc<Board>> {
-        match self.load(&Key::Board)? {
+        match self.load_expected(&Key::Board)? {
             Some(board) => Ok(board),
             None => self.rebuild_board(),
         }
@@ -167,7 +167,7 @@ impl<'a> Team<'a> {
     }
 
     pub fn desk(&mut self) -> Result<Rc<Desk>> {
-        self.load_or_default(&Key::Desk)
+        Ok(self.load_expected(&Key::Desk)?.unwrap_or_default())
     }
 
     pub(crate) fn desk_mut(&mut self) -> Result<&mut Desk> {
@@ -194,7 +194,13 @@ impl<'a> Team<'a> {
     }
 
     pub fn presence(&mut self, name: &Name) -> Result<Rc<Presence>> {
-        self.load_or_default(&Key::Presence(name.clone()))
+        let key = Key::Presence(name.clone());
+        if let Some(presence) = self.load(&key)? {
+            return Ok(presence);
+        }
+        // The transaction that adds a member to the roster also gives it its first record.
+        let is_due = self.roster()?.is_own(name) && !self.slots[&Key::Roster].changed;
+        Ok(if is_due { self.load_expected(&key)? } else { None }.unwrap_or_default())
     }
 
     pub fn presence_mut(&mut self, name: &Name) -> Result<&mut Presence> {

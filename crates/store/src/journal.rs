@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::os::unix::fs::FileExt;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use paneteam_model::Result;
 use serde::{Deserialize, Serialize};
@@ -24,9 +24,10 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    fn stays_inside_team(&self) -> bool {
-        let parts = self.writes.iter().flat_map(|(path, _)| Path::new(path).components());
-        parts.into_iter().all(|part| matches!(part, Component::Normal(_)))
+    /// `None` for a damaged line. One that names anything but records could never be applied.
+    fn parse(line: &[u8]) -> Option<Self> {
+        let entry: Self = serde_json::from_slice(line).ok()?;
+        entry.writes.iter().all(|(path, _)| Layout::is_record(path)).then_some(entry)
     }
 }
 
@@ -66,8 +67,26 @@ impl Journal {
     /// Visits each whole entry from `offset` on. Returns the offset after the last whole line.
     pub fn read_from(
         &self,
-        mut offset: u64,
+        offset: u64,
         mut visit: impl FnMut(Entry) -> Result<()>,
+    ) -> Result<u64> {
+        self.lines_from(offset, |line| Entry::parse(line).map_or(Ok(()), &mut visit))
+    }
+
+    /// The journal's path, if it has a whole line that [`Self::read_from`] passes over.
+    pub fn path_if_damaged(&self) -> Result<Option<&Path>> {
+        let mut is_damaged = false;
+        self.lines_from(0, |line| {
+            is_damaged |= Entry::parse(line).is_none();
+            Ok(())
+        })?;
+        Ok(is_damaged.then_some(&self.0))
+    }
+
+    fn lines_from(
+        &self,
+        mut offset: u64,
+        mut visit: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<u64> {
         let failed = || io_error("read", &self.0);
         let Some(mut file) = if_present(File::open(&self.0)).map_err(failed())? else {
@@ -77,10 +96,7 @@ impl Journal {
         let (mut lines, mut line) = (BufReader::new(file), Vec::new());
         while lines.read_until(b'\n', &mut line).map_err(failed())? > 0 && line.ends_with(b"\n") {
             offset += line.len() as u64;
-            if let Some(entry) = serde_json::from_slice(&line).ok().filter(Entry::stays_inside_team)
-            {
-                visit(entry)?;
-            }
+            visit(&line)?;
             line.clear();
         }
         Ok(offset)

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::os::unix::fs::{FileExt, MetadataExt};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use paneteam_model::{
@@ -117,10 +117,10 @@ impl Store {
         drop(locked);
         if let Some(journal) = unflushed {
             journal.flush()?;
-            if overdue {
-                // The change is safe in the journal whether or not this works.
-                let _ = self.checkpoint();
-            }
+        }
+        if overdue {
+            // The change is safe in the journal whether or not this works.
+            let _ = self.checkpoint();
         }
         Ok(value)
     }
@@ -171,6 +171,12 @@ impl Store {
             if applied.is_none() {
                 // A power cut can leave a task file ahead of the journal.
                 team.rebuild_board()?;
+                for journal in [&retired, &journal] {
+                    if let Some(path) = journal.path_if_damaged()? {
+                        let kept_at = self.set_aside(path)?;
+                        kept_at.iter().try_for_each(|path| team.lost_journal_lines(path))?;
+                    }
+                }
             }
             self.commit(&mut locked, Changes { ring_lead: true, ..team.finish()? })?;
         }
@@ -256,18 +262,19 @@ impl Store {
         retired.discharge(&self.layout)
     }
 
-    /// Copies a damaged record into `damaged`. `None` if it has been deleted.
-    fn set_aside(&self, key: &Key) -> Result<Option<PathBuf>> {
-        let path = self.path(key);
-        let Some(changed) = if_present(path.metadata()).map_err(io_error("read", &path))? else {
+    /// Copies a damaged file into `damaged`. `None` if it has been deleted.
+    fn set_aside(&self, path: &Path) -> Result<Option<PathBuf>> {
+        let Some(changed) = if_present(path.metadata()).map_err(io_error("read", path))? else {
             return Ok(None);
         };
         let damaged = self.layout.dir.join("damaged");
         // Named for its time of change, so that finding the same damage twice keeps one copy.
-        let name = Layout::relative(key).replace('/', "-");
+        let within = path.strip_prefix(&self.layout.dir).ok();
+        let within = within.or_else(|| path.strip_prefix(self.layout.home.path()).ok());
+        let name = within.unwrap_or(path).to_string_lossy().replace('/', "-");
         let kept_at = damaged.join(format!("{name}.{}.{}", changed.mtime(), changed.mtime_nsec()));
         private_dir(&damaged)?;
-        fs::copy(&path, &kept_at).map_err(io_error("set aside", &path))?;
+        fs::copy(path, &kept_at).map_err(io_error("set aside", path))?;
         Ok(Some(kept_at))
     }
 
@@ -304,7 +311,7 @@ impl Source for Store {
 
     fn salvage(&self, key: &Key) -> Result<Salvage> {
         let relative = Layout::relative(key);
-        let kept_at = self.set_aside(key)?;
+        let kept_at = self.set_aside(&self.path(key))?;
         let mut last_good =
             Layout::spare(key).and_then(|spare| fs::read(self.layout.resolve(&spare)).ok());
         for journal in [Journal::retired(&self.layout), Journal::current(&self.layout)] {

@@ -95,3 +95,20 @@ fn a_running_member_whose_record_is_lost_is_still_ended_whole() {
 
     processes::wait_gone(&[child]);
 }
+
+#[test]
+fn a_running_member_whose_record_cannot_be_restored_gets_a_new_host_and_keeps_its_task() {
+    let sandbox = team();
+    sandbox.cli(&["task", "add", "Paint the fence"]).ok();
+    let child = spawn_stubborn(&sandbox, "ann");
+    sandbox.wait_task("1", "in_progress");
+    let host = sandbox.member("ann")["pid"].clone();
+
+    fs::remove_file(team_file(&sandbox, "journal.jsonl")).unwrap();
+    fs::remove_file(team_file(&sandbox, "members/ann.json")).unwrap();
+
+    told(&sandbox, "ann.json has been deleted");
+    let ann = sandbox.wait_member("ann", "anew", |ann| ann["pid"].is_u64() && ann["pid"] != host);
+    assert_eq!(ann["task"], "1");
+    assert!(!processes::alive(child));
+}

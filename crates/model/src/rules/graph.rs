@@ -43,6 +43,11 @@ impl Team<'_> {
     /// Sets ids aside, so that hooks can be told them before the tasks exist.
     pub fn reserve_ids(&mut self, count: usize) -> Result<Vec<TaskId>> {
         self.require_own_board()?;
+        let next = TaskId(self.board()?.last_id + 1);
+        if self.source.read(&Key::Task(next))?.is_some() {
+            // The index is behind the files, as when an old copy of it was put back.
+            self.rebuild_board()?;
+        }
         let board = self.board_mut()?;
         let first = board.last_id + 1;
         board.last_id += count as u64;

@@ -1,8 +1,8 @@
 //! The life of a team and of its hosts: founded, opened, crashed, resumed, closed.
 
 use crate::{
-    Board, Ending, EventKind, Key, Kind, Leaving, Mode, Name, Phase, Result, Roster, Settings,
-    State, Team, limits,
+    Board, Desk, Ending, EventKind, Key, Kind, Leaving, Mode, Name, Phase, Result, Roster,
+    Settings, State, Team, limits,
 };
 
 impl Team<'_> {
@@ -12,7 +12,7 @@ impl Team<'_> {
         self.put(Key::Settings, Some(settings));
         self.put(Key::Board, Some(Board::default()));
         self.put(Key::Sequence, Some(0_u64));
-        self.desk_mut()?.budget = budget;
+        self.put(Key::Desk, Some(Desk { budget, ..Desk::default() }));
         self.changes.durable = true;
         Ok(())
     }
@@ -85,6 +85,27 @@ impl Team<'_> {
             }
         }
         Ok(starting)
+    }
+
+    /// Nothing is known any more of what a member was doing.
+    pub(crate) fn start_afresh(&mut self, name: &Name) -> Result<()> {
+        let roster = self.roster()?;
+        match roster.find(name).filter(|it| it.wanted && roster.phase == Phase::Running) {
+            Some(member) => self.await_host(name, member.kind),
+            None => self.set_state(name, State::Stopped, None),
+        }
+    }
+
+    /// A host with this mark is running. If the record of that was lost, the host is replaced,
+    /// since only a new one reports everything again.
+    pub fn host_runs(&mut self, name: &Name, mark: &str) -> Result<()> {
+        if self.presence(name)?.mark.is_none() {
+            let presence = self.presence_mut(name)?;
+            presence.mark = Some(mark.into());
+            presence.leaving = Some(Leaving::Restart { now: true, fresh: false });
+            self.ring(name);
+        }
+        Ok(())
     }
 
     pub(super) fn await_host(&mut self, name: &Name, kind: Kind) -> Result<()> {

@@ -1,8 +1,8 @@
 //! Sending mail, and paneteam's own notices.
 
 use crate::{
-    Error, EventKind, Interrupt, Key, Kind, Letter, Message, MessageId, Name, Outgoing, Purpose,
-    Result, State, Team, limits, text,
+    Error, EventKind, Interrupt, Key, Kind, Letter, Message, Name, Outgoing, Purpose, Result,
+    State, Team, limits, text,
 };
 
 const DECISION: &str = "[DECISION]";
@@ -138,10 +138,10 @@ impl Team<'_> {
         purpose: Purpose,
         mail: Outgoing,
     ) -> Result<Message> {
-        let id = self.load::<u64>(&Key::Sequence)?.map_or(0, |last| *last).saturating_add(1);
-        self.put(Key::Sequence, Some(id));
+        let roster = self.roster()?;
+        let id = self.next_message_id(&roster.mailbox(to), mail.wake)?;
         let Outgoing { text, summary, wake, expect_reply, reply_to, interrupt: _ } = mail;
-        let (id, from, to, timestamp) = (MessageId(id), from.clone(), to.clone(), self.now);
+        let (from, to, timestamp) = (from.clone(), to.clone(), self.now);
         let message = Message {
             id,
             from,
@@ -154,7 +154,6 @@ impl Team<'_> {
             expect_reply,
             reply_to,
         };
-        let roster = self.roster()?;
         if message.text.len() > limits::INLINE_BYTES && roster.is_model(&message.to) {
             self.changes.writes.push((Key::LongText(id), Some(message.text.clone())));
         }
