@@ -203,9 +203,9 @@ impl Conversation {
         }
         let count = |at| session.pointer(at).and_then(Value::as_u64).unwrap_or(0);
         let total = Usage {
-            input_tokens: count("/tokens/input") + count("/tokens/cache/write"),
+            input_tokens: count("/tokens/input").saturating_add(count("/tokens/cache/write")),
             cached_tokens: count("/tokens/cache/read"),
-            output_tokens: count("/tokens/output") + count("/tokens/reasoning"),
+            output_tokens: count("/tokens/output").saturating_add(count("/tokens/reasoning")),
             cost_usd: session["cost"].as_f64().filter(|cost| *cost > 0.0),
         };
         if total.tokens() > 0 {

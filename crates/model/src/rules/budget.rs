@@ -6,7 +6,10 @@ impl Team<'_> {
     pub(super) fn used(&mut self, name: &Name, session: &str, total: Usage) -> Result<()> {
         let presence = self.presence_mut(name)?;
         let more = total.since(&presence.totals.insert(session.into(), total).unwrap_or_default());
-        if more.tokens() + more.cached_tokens == 0 && more.cost_usd.is_none_or(|cost| cost == 0.0) {
+        if more.tokens() == 0
+            && more.cached_tokens == 0
+            && more.cost_usd.is_none_or(|cost| cost == 0.0)
+        {
             return Ok(());
         }
         presence.usage += more;

@@ -20,7 +20,9 @@ impl Team<'_> {
         self.check_finish(actor, id)?;
         self.log(EventKind::Gate, Some(actor), why).task = Some(id);
         let counts = u32::from(!actor.is_person());
-        let refusals = self.change_task(id, |task| task.refusals += counts)?.refusals;
+        let refusals = self
+            .change_task(id, |task| task.refusals = task.refusals.saturating_add(counts))?
+            .refusals;
         if refusals < limits::REFUSALS {
             let hint = "mend that and complete it again, or mark it as failed and say why";
             return Ok(Error::refused(format!("task {id} is not completed: {why}"), hint));

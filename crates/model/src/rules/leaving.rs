@@ -165,7 +165,9 @@ impl Team<'_> {
         let board = self.board()?;
         let mut released = Vec::new();
         for id in board.active.get(name).iter().flat_map(|tasks| tasks.iter()) {
-            let task = self.change_task(id, |task| task.lost_owners += u32::from(crashed))?;
+            let task = self.change_task(id, |task| {
+                task.lost_owners = task.lost_owners.saturating_add(crashed.into())
+            })?;
             if task.lost_owners >= limits::LOST_OWNERS {
                 self.mark_failed(
                     name,

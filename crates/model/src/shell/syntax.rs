@@ -34,21 +34,27 @@ fn ends_word(c: char) -> bool {
 impl Reader<'_> {
     fn read(&mut self) {
         while let Some(&c) = self.chars.peek() {
-            if c == '#' {
-                self.comment();
-            } else if !ends_word(c) {
-                let word = self.word();
-                let is_descriptor = matches!(&*word, "1" | "2") && self.chars.peek() == Some(&'>');
-                self.line
-                    .commands
-                    .last_mut()
-                    .expect("one is open")
-                    .extend((!is_descriptor).then_some(word));
-            } else {
-                self.chars.next();
-                self.operator(c);
+            match (c, self.chars.clone().nth(1)) {
+                ('#', _) => self.comment(),
+                // Between words a continued line is no word, and a comment may follow it.
+                ('\\', Some('\n')) => drop(self.chars.nth(1)),
+                // The descriptor of a redirection.
+                ('0'..='9', Some('<' | '>')) => drop(self.chars.next()),
+                _ if ends_word(c) => {
+                    self.chars.next();
+                    self.operator(c);
+                }
+                _ => self.argument(),
             }
         }
+    }
+
+    fn argument(&mut self) {
+        let word = self.word();
+        // Whether any other number there is a descriptor depends on its quoting, and on the shell.
+        let is_number = word.bytes().all(|byte| byte.is_ascii_digit());
+        self.line.understood &= !(is_number && matches!(self.chars.peek(), Some('<' | '>')));
+        self.line.commands.last_mut().expect("one is open").push(word);
     }
 
     fn operator(&mut self, c: char) {
@@ -87,7 +93,11 @@ impl Reader<'_> {
         while let Some(c) = self.chars.next_if(|c| !ends_word(*c)) {
             match c {
                 '\'' | '"' => self.quoted(c, &mut word),
-                '\\' => word.extend(self.chars.next().filter(|c| *c != '\n')),
+                '\\' => {
+                    let escaped = self.chars.next();
+                    self.line.understood &= escaped.is_some();
+                    word.extend(escaped.filter(|c| *c != '\n'));
+                }
                 _ => {
                     // Braces expand to other words, but for git's `@{u}`.
                     let expands = "$`".contains(c)
