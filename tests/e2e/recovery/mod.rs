@@ -1,5 +1,6 @@
 //! Crashes, restarts, limits and trouble with the model or the disk lose nothing.
 
+mod chaos;
 mod cleaning;
 mod damage;
 mod deaths;
@@ -11,7 +12,6 @@ mod model_trouble;
 mod resuming;
 
 use std::path::PathBuf;
-use std::process::Command;
 
 use paneteam_tests::processes::{self, Signal};
 use paneteam_tests::{Sandbox, Value, wait_for};
@@ -90,11 +90,4 @@ fn told(sandbox: &Sandbox, text: &str) -> String {
 fn mail_of(sandbox: &Sandbox, name: &str) -> Vec<String> {
     let mail = sandbox.cli(&["inbox"]).member(name).json_lines();
     mail.iter().map(|message| message["text"].as_str().unwrap().to_owned()).collect()
-}
-
-#[test]
-fn a_team_under_random_kills_keeps_every_promise() {
-    let plan = "--seed 1 --members 4 --tasks 40 --messages 200 --kills 24";
-    let output = Command::new(env!("CARGO_BIN_EXE_chaos")).args(plan.split(' ')).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }

@@ -71,3 +71,39 @@ pub fn check_mail(project: &Path, readers: usize) -> (usize, usize) {
     }
     (sent.len(), repeats)
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// The verdict on messages 1 and 2, if their reader printed these ids and texts.
+    fn verdict(printed: &[(u8, &str)]) -> Result<(usize, usize), String> {
+        let project = tempfile::tempdir().unwrap();
+        let write = |name: &str, messages: &[(u8, &str)]| {
+            let line = |(id, text): &(u8, &str)| {
+                format!("{}\n", json!({"id": id.to_string(), "to": reader(0), "text": text}))
+            };
+            fs::write(project.path().join(name), messages.iter().map(line).collect::<String>())
+        };
+        write(SENT, &[(1, "a"), (2, "b")]).unwrap();
+        write(&inbox(&reader(0)), printed).unwrap();
+        let path = project.path();
+        std::panic::catch_unwind(|| check_mail(path, 1)).map_err(|why| *why.downcast().unwrap())
+    }
+
+    #[test]
+    fn each_way_of_failing_a_reader_is_caught_and_a_repeat_is_only_counted() {
+        assert_eq!(verdict(&[(1, "a"), (1, "a"), (2, "b")]), Ok((2, 1)));
+        for (printed, fault) in [
+            (&[(1, "a")][..], "lost"),
+            (&[(1, "a"), (2, "changed")], "lost"),
+            (&[(2, "b"), (1, "a")], "out of order"),
+            (&[(1, "a"), (1, "b")], "share an id"),
+            (&[(1, "a"), (2, "b"), (3, "a")], "under a new id"),
+        ] {
+            assert!(verdict(printed).unwrap_err().contains(fault), "{printed:?}");
+        }
+    }
+}

@@ -52,13 +52,17 @@ pub fn work(readers: usize, messages: usize, blockers: &[String]) -> io::Result<
     if ownership.try_lock().is_err() {
         fault(format!("task {id} has two live owners"))?;
     }
-    if fs::exists(format!("{id}.completed"))? {
-        fault(format!("task {id} was handed out after it was completed"))?;
+    if fs::exists(format!("{id}.completed"))? || fs::exists(format!("{id}.built-on"))? {
+        fault(format!("task {id} was handed out after it was completed or built on"))?;
     }
     for blocker in blockers {
-        if !fs::exists(format!("{blocker}.worked"))? {
+        let is_at_rest = File::open(format!("{blocker}.owner"))
+            .is_ok_and(|ownership| ownership.try_lock_shared().is_ok());
+        if !is_at_rest || !fs::exists(format!("{blocker}.worked"))? {
             fault(format!("task {id} began before task {blocker} was done"))?;
         }
+        // An owner can die between its work and its report, and the task is then done again.
+        File::create(format!("{blocker}.built-on"))?;
     }
     let attempt = (process::id(), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
     for index in 0..messages {
