@@ -156,6 +156,9 @@ async fn serve(stream: UnixStream, calls: mpsc::UnboundedSender<Call>) -> Option
 
 #[cfg(test)]
 mod tests {
+    use paneteam_mangle::{damage, seeded};
+    use proptest::prelude::*;
+
     use super::*;
 
     fn run_hook(socket: &Path, role: &str, input: &'static [u8]) -> JoinHandle<HookOutput> {
@@ -208,5 +211,27 @@ mod tests {
         assert_eq!(call.role, "last");
         drop(stream);
         call.caller.closed().await;
+    }
+
+    proptest! {
+        #![proptest_config(seeded(256))]
+
+        #[test]
+        fn a_mangled_request_is_dropped_or_passed_on_as_it_was_framed(damage in damage()) {
+            let sent = damage.done_to(&request("event", b"{\"a\":\n1}"));
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build().unwrap();
+            let (sender, mut calls) = mpsc::unbounded_channel();
+            runtime.block_on(async {
+                let (mut hook, adapter) = UnixStream::pair().unwrap();
+                hook.write_all(&sent).await.unwrap();
+                drop(hook);
+                serve(adapter, sender).await
+            });
+            if let Ok(Call { role, input, .. }) = calls.try_recv() {
+                let (header, body) = sent.split_at(sent.iter().position(|it| *it == b'\n').unwrap());
+                let length = str::from_utf8(header).unwrap().strip_prefix(&role).unwrap().trim();
+                prop_assert!(body[1..].starts_with(&input) && length.parse() == Ok(input.len()));
+            }
+        }
     }
 }

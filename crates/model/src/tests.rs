@@ -10,6 +10,7 @@ mod leaving;
 mod machine;
 mod mail;
 mod plans;
+mod shell;
 mod waking;
 
 use std::collections::{BTreeMap, BTreeSet};

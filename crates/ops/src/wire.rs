@@ -69,3 +69,37 @@ pub fn ask<T: DeserializeOwned>(socket: &Path, request: &Request) -> Result<(T, 
     })?;
     Ok((answer.map_err(|(message, hint)| Error::failed(message, hint))?, stream))
 }
+
+#[cfg(test)]
+mod tests {
+    use paneteam_mangle::{damage, seeded};
+    use proptest::prelude::*;
+    use proptest::sample::select;
+
+    use super::*;
+
+    fn received(bytes: &[u8]) -> io::Result<Request> {
+        let (mut sender, receiver) = UnixStream::pair()?;
+        sender.write_all(bytes)?;
+        drop(sender);
+        read(&receiver)
+    }
+
+    proptest! {
+        #![proptest_config(seeded(256))]
+
+        #[test]
+        fn a_mangled_request_is_refused_or_is_one_that_could_have_been_sent(
+            good in select(&[r#"{"host":{"ticket":"5e"}}"#, r#"{"peek":"ann"}"#, r#""stop""#][..]),
+            damage in damage(),
+        ) {
+            received(good.as_bytes()).unwrap();
+            if let Ok(request) = received(&damage.done_to(format!("{good}\n").as_bytes())) {
+                if let Request::Focus(name) | Request::Peek(name) = &request {
+                    prop_assert!(name.as_str().chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)));
+                }
+                prop_assert_eq!(received(&serde_json::to_vec(&request).unwrap()).unwrap(), request);
+            }
+        }
+    }
+}

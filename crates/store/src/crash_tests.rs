@@ -1,5 +1,6 @@
 //! Ends a run of transactions after each single operation on a file, and checks what the next process finds.
 
+mod damage;
 mod kills;
 mod power_cuts;
 

@@ -1,4 +1,6 @@
+use paneteam_mangle::{damage, seeded};
 use paneteam_model::{PermissionMode, Role};
+use proptest::prelude::*;
 
 use super::*;
 
@@ -126,4 +128,30 @@ fn a_team_file_with_an_unusable_role_is_refused() {
     disk.write("project/.claude/agents/a.md", "---\nname: checker\ntools: [Read\n---\n");
     let error = disk.team("[[teammate]]\nname = 'a'\nrole = 'Checker'").unwrap_err();
     assert!(error.message.contains("team.toml:3") && error.hint.contains("a.md:3"), "{error:?}");
+}
+
+proptest! {
+    #![proptest_config(seeded(256))]
+
+    #[test]
+    fn no_damage_to_the_rest_of_a_role_widens_its_tools(
+        is_yaml: bool,
+        before in damage(),
+        after in damage(),
+    ) {
+        let description = if is_yaml { "description: >\n  Checks\n  things" } else { NOT_YAML };
+        let head = format!("name: checker\n{description}\nmodel: 'sonnet'");
+        let tail = "color: \"red\"\nhooks:\n  pre: [ls]\n---\nCheck things.\n";
+        let (head, tail) = (before.done_to(head.as_bytes()), after.done_to(tail.as_bytes()));
+        // A new fence ends the front matter, and what follows it is rightly the prompt.
+        if String::from_utf8_lossy(&head).contains("---") {
+            return Ok(());
+        }
+
+        let file = [b"---\n", &head[..], b"\ntools: Read\n", &tail].concat();
+        let allowed = role_from(&file).tools.allow;
+
+        let is_limited = allowed.is_some_and(|tools| !tools.iter().any(|tool| tool == "*"));
+        prop_assert!(is_limited, "{:?}", String::from_utf8_lossy(&file));
+    }
 }

@@ -5,7 +5,6 @@ mod promises;
 mod steps;
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 use steps::Step;
@@ -63,7 +62,7 @@ impl Machine {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: cases(), rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(paneteam_mangle::seeded(64))]
 
     #[test]
     fn every_promise_holds_whatever_happens(
@@ -77,9 +76,4 @@ proptest! {
         }
         machine.come_to_rest();
     }
-}
-
-/// `PROPTEST_CASES` asks for a longer search.
-fn cases() -> u32 {
-    std::env::var("PROPTEST_CASES").map_or(64, |cases| cases.parse().expect("a number of cases"))
 }

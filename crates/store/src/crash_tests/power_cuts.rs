@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::*;
 
-type Files = BTreeMap<PathBuf, Vec<u8>>;
+pub(super) type Files = BTreeMap<PathBuf, Vec<u8>>;
 
 /// The files at one moment, by their paths from the state directory.
 #[derive(Clone, Default)]
@@ -16,7 +16,7 @@ struct Moment {
     acknowledged: usize,
 }
 
-fn files_under(home: &Path, dir: &Path) -> Files {
+pub(super) fn files_under(home: &Path, dir: &Path) -> Files {
     let paths = fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path());
     let files = |path: PathBuf| match fs::read(&path) {
         Ok(content) => [(path.strip_prefix(home).unwrap().to_owned(), content)].into(),
@@ -66,12 +66,17 @@ fn moments() -> Vec<Moment> {
     moments.take()
 }
 
-fn rebooted(files: &Files) -> (TempDir, Store) {
+pub(super) fn home_with(files: &Files) -> TempDir {
     let home = TempDir::new().unwrap();
     for (path, content) in files {
         fs::create_dir_all(home.path().join(path).parent().unwrap()).unwrap();
         fs::write(home.path().join(path), content).unwrap();
     }
+    home
+}
+
+fn rebooted(files: &Files) -> (TempDir, Store) {
+    let home = home_with(files);
     let store = store_in(home.path());
     fs::create_dir_all(store.layout.dir.join("members")).unwrap();
     fs::write(store.layout.lock(), "another boot").unwrap();

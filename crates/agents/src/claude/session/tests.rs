@@ -1,3 +1,5 @@
+mod mangled;
+
 use paneteam_model::Answer;
 use proptest::prelude::*;
 use serde_json::Value;

@@ -1,3 +1,5 @@
+mod mangled;
+
 use paneteam_model::{ApprovalKind, PermissionMode};
 
 use super::*;

@@ -1,9 +1,9 @@
 //! The three scanners, on generated streams that are cut at arbitrary places.
 
+use paneteam_mangle::{damage, seeded};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 
 use crate::TerminalEvent::{self, Submitted, Typed};
 use crate::terminal::keys::Keys;
@@ -99,7 +99,7 @@ fn sizes() -> impl Strategy<Value = Vec<usize>> {
     vec(1..24usize, 1..8)
 }
 
-/// Real sequences with some bytes overwritten.
+/// Real sequences with some damage.
 fn mangled() -> impl Strategy<Value = Vec<u8>> {
     let pieces = [
         KEYS,
@@ -109,18 +109,12 @@ fn mangled() -> impl Strategy<Value = Vec<u8>> {
         MODES,
         &["\x1b", "\x1b[", "\x1b]7501;", "\x1b\\", "9999999999"],
     ];
-    (vec(select(pieces.concat()), 1..20), vec(any::<(usize, u8)>(), 0..6)).prop_map(
-        |(pieces, changes)| {
-            let mut bytes = pieces.concat().into_bytes();
-            let length = bytes.len();
-            changes.into_iter().for_each(|(at, byte)| bytes[at % length] = byte);
-            bytes
-        },
-    )
+    (vec(select(pieces.concat()), 1..20), damage())
+        .prop_map(|(pieces, damage)| damage.done_to(pieces.concat().as_bytes()))
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn only_real_keys_raise_events_and_every_byte_passes(
@@ -170,6 +164,10 @@ proptest! {
         let mut screen = Screen::default();
         chunks.iter().for_each(|chunk| drop(screen.follow(chunk)));
         prop_assert!(screen.last_lines().chars().all(|c| c == '\n' || !c.is_control()));
+        // CAN ends whatever sequence the stream left open.
+        screen.follow(b"\x18");
+        screen.follow(screen.undo_modes().as_bytes());
+        prop_assert_eq!(screen.undo_modes(), "");
     }
 }
 
