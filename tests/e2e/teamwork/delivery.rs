@@ -3,7 +3,9 @@
 use std::thread;
 
 use paneteam_tests::processes::{self, Signal};
-use paneteam_tests::{Gate, LEAD, Sandbox, assert_has, json, team_tool, text};
+use paneteam_tests::{Gate, LEAD, Sandbox, assert_has, json, team_tool, text, wait_for};
+
+const SENDERS: [&str; 8] = ["a", "b", "c", "d", "e", "f", "g", "h"];
 
 fn with_alice() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -21,7 +23,7 @@ fn mail_that_a_killed_agent_had_queued_but_not_read_is_delivered_again() {
     model.nth("alice", 0);
     let id = sandbox.cli(&["send", "alice", "Do not lose this."]).json()["id"].clone();
     let screen = || sandbox.cli(&["peek", "alice"]).ok();
-    paneteam_tests::wait_for("it to be queued", screen, |seen| seen.contains("Do not lose"));
+    wait_for("it to be queued", screen, |seen| seen.contains("Do not lose"));
 
     let agent = sandbox.member("alice")["agentPid"].as_u64().unwrap();
     processes::signal(agent.try_into().unwrap(), Signal::SIGKILL);
@@ -34,12 +36,11 @@ fn mail_that_a_killed_agent_had_queued_but_not_read_is_delivered_again() {
 #[test]
 fn eight_senders_at_once_are_each_heard_once_and_in_order() {
     let sandbox = with_alice();
-    let senders = ["a", "b", "c", "d", "e", "f", "g", "h"];
-    sandbox.add_external(&senders);
+    sandbox.add_external(&SENDERS);
     let note = |sender: &str, number: usize| format!("note {number} of {sender}");
 
     thread::scope(|scope| {
-        for sender in senders {
+        for sender in SENDERS {
             let sandbox = &sandbox;
             scope.spawn(move || {
                 for number in 0..100 {
@@ -53,7 +54,7 @@ fn eight_senders_at_once_are_each_heard_once_and_in_order() {
     let requests = sandbox.model.requests("alice");
     let heard: String = requests.iter().map(|request| request.new_text.as_str()).collect();
     let bodies = heard.split("\n</team-mail>").filter_map(|part| part.lines().next_back());
-    for sender in senders {
+    for sender in SENDERS {
         let own: Vec<_> =
             bodies.clone().filter(|it| it.ends_with(&format!("of {sender}"))).collect();
         assert_eq!(own, (0..100).map(|number| note(sender, number)).collect::<Vec<_>>());
@@ -63,9 +64,11 @@ fn eight_senders_at_once_are_each_heard_once_and_in_order() {
 #[test]
 fn mail_sent_just_as_a_turn_ends_always_wakes_its_reader() {
     let sandbox = with_alice();
-    for number in 0..200 {
+    // Claude Code slows a sender after some thirty posts, which would hide the race.
+    sandbox.add_external(&SENDERS);
+    for (number, sender) in (0..200).zip(SENDERS.iter().cycle()) {
         let note = format!("note-{number}.");
-        sandbox.cli(&["send", "alice", &note]).ok();
+        sandbox.cli(&["send", "alice", &note]).member(sender).ok();
         sandbox.model.hears("alice", &note).answered();
     }
     sandbox.wait_caught_up("alice");
