@@ -7,7 +7,10 @@ pub fn notice(event: &Event) -> Option<String> {
     let member = event.member.as_ref().map_or("the team", |member| member.as_str());
     let text = event.text.as_deref().unwrap_or_default();
     Some(match event.event {
-        EventKind::ApprovalAsked => format!("{member} asks, {text} (see `paneteam approvals`)"),
+        EventKind::ApprovalAsked => {
+            let (kind, what) = text.split_once(": ").unwrap_or(("approval", text));
+            format!("{member} needs you ({kind}): {what}. See `paneteam approvals`")
+        }
         EventKind::State if text == "blocked" => format!("{member} needs you in its pane"),
         EventKind::State if ["limited", "failed", "dead"].contains(&text) => {
             format!("{member} is {text}")

@@ -1,5 +1,6 @@
 //! Mail never touches what the person is doing in the pane.
 
+use paneteam_tests::processes::command_line;
 use paneteam_tests::{Gate, Sandbox, bash, text};
 
 use super::{alice, send, times_read, wait_caught_up};
@@ -20,6 +21,21 @@ fn a_draft_survives_mail_and_so_does_copy_mode() {
     pane.tmux.run(&["send-keys", "-X", "-t", &pane.id, "cancel"]);
     pane.submit("ght, finished");
     assert!(!model.hears("alice", "half a thought, finished").new_text.contains("Some news."));
+}
+
+#[test]
+fn the_left_arrow_does_not_move_the_session_away_from_its_host() {
+    let sandbox = Sandbox::new();
+    let pane = alice(&sandbox);
+    pane.wait_for("? for shortcuts");
+
+    pane.press("Left");
+    pane.submit("Still here?");
+
+    sandbox.model.hears("alice", "Still here?");
+    wait_caught_up(&sandbox);
+    let running: Vec<_> = sandbox.processes().into_iter().map(command_line).collect();
+    assert!(!running.iter().any(|line| line.contains("daemon")), "{running:#?}");
 }
 
 #[test]

@@ -164,6 +164,8 @@ fn our_settings(launch: &Launch, socket: &Path) -> Result<Value> {
     let guard = hook(GUARD, json!({"onFailure": "block"}));
     Ok(json!({
         "disableAllHooks": false,
+        // Else the left arrow at an empty prompt moves the session to a daemon, away from its host.
+        "disableAgentView": true,
         "env": {"CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS": "0"},
         "permissions": {"allow": ["mcp__team", format!("Read(/{}/**)", text(&launch.readable)?)]},
         "hooks": {
