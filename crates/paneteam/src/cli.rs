@@ -3,8 +3,8 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand};
-use paneteam_model::{Error, Kind, Name, Result};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use paneteam_model::{Error, Kind, Name, Result, text};
 use paneteam_ops::Ops;
 
 use crate::commands::*;
@@ -23,6 +23,9 @@ Exit codes: 0 done, 1 failed, 2 usage, 3 not found, 4 refused by a rule, 5 timed
 /// With no command, starts a team as `paneteam start` does.
 #[derive(Parser)]
 #[command(name = "paneteam", version, after_help = EXAMPLES, max_term_width = 100)]
+#[command(
+    override_usage = "paneteam [OPTIONS] [-- <AGENT_ARGS>...]\n       paneteam <COMMAND> [OPTIONS]"
+)]
 pub struct Cli {
     #[command(flatten)]
     pub global: Global,
@@ -164,6 +167,22 @@ enum Command {
 }
 
 impl Cli {
+    /// The error for a first word that is no command. The parser would suggest none, since it
+    /// takes the word for an agent's argument that lacks its `--`.
+    pub fn unknown_command(word: &str) -> Option<Error> {
+        let mut cli = Self::command();
+        cli.build();
+        if word.starts_with('-') || cli.find_subcommand(word).is_some() {
+            return None;
+        }
+        let listed = cli.get_subcommands().filter(|command| !command.is_hide_set());
+        let hint = match text::nearest(word, listed.map(clap::Command::get_name)) {
+            Some(command) => format!("did you mean `paneteam {command}`?"),
+            None => "`paneteam --help` lists them; give the lead a prompt with --prompt".into(),
+        };
+        Some(Error::usage(format!("there is no command {word:?}"), hint))
+    }
+
     pub fn run(self) -> Result<()> {
         let global = &self.global;
         let Some(command) = self.command else { return start::run(global, self.start) };

@@ -21,8 +21,10 @@ fn main() -> ExitCode {
     }
     let cli = cli::Cli::try_parse_from(&args).unwrap_or_else(|error| {
         let ours = args.iter().take_while(|arg| *arg != "--");
-        if error.use_stderr() && ours.into_iter().any(|arg| arg == "--json") {
-            output::report(true, &usage_error(&error));
+        let json = ours.into_iter().any(|arg| arg == "--json");
+        let unknown = args.get(1).and_then(|word| cli::Cli::unknown_command(word.to_str()?));
+        if error.use_stderr() && (json || unknown.is_some()) {
+            output::report(json, &unknown.unwrap_or_else(|| usage_error(&error)));
             std::process::exit(error.exit_code());
         }
         error.exit()

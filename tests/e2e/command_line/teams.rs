@@ -65,8 +65,12 @@ fn status_and_errors_have_their_documented_keys() {
     let member =
         "name agent state since detail cwd pane pid agentPid task unread role colour usage";
     assert_keys(&status["members"][0], member);
+    assert_has(&sandbox.cli(&["statsu"]).fails(2), &["did you mean `paneteam status`?"]);
+    assert_has(&sandbox.cli(&["send", "--wiat", "ann", "Hi."]).fails(2), &["no such option"]);
     for (wrong, code) in [
-        (&["status", "--colour"][..], 2),
+        (&["fix the bug"][..], 2),
+        (&["send", "ann", "--wiat"], 2),
+        (&["status", "--colour"], 2),
         (&["wait", "--timeout", "soon"], 2),
         (&["stop", "nobody"], 3),
         (&["approve", "7"], 3),

@@ -279,8 +279,12 @@ impl Team<'_> {
     pub fn release(&mut self, actor: &Name, id: TaskId) -> Result<Rc<Task>> {
         let task = self.task(id)?;
         match (task.status, &task.owner) {
-            (TaskStatus::Completed | TaskStatus::Failed, _) => Err(Error::refused(
-                format!("task {id} has {}", task.status),
+            (TaskStatus::Completed, _) => Err(Error::refused(
+                format!("task {id} is completed"),
+                "add a new task for any further work",
+            )),
+            (TaskStatus::Failed, _) => Err(Error::refused(
+                format!("task {id} has failed"),
                 "retry it to have it done again",
             )),
             (_, Some(owner)) if owner != actor && !actor.directs() => Err(Error::refused(

@@ -18,10 +18,10 @@ use crate::output;
 )]
 pub struct Args {
     /// A member, lead, or user for the person. Left out with --all
-    #[arg(value_name = "TO", allow_hyphen_values = true)]
+    #[arg(value_name = "TO", allow_hyphen_values = true, value_parser = no_option)]
     first: Option<String>,
     /// The message, or - to read it from standard input
-    #[arg(value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(value_name = "TEXT", allow_hyphen_values = true, value_parser = no_option)]
     second: Option<String>,
     /// Send to every other member
     #[arg(long)]
@@ -43,6 +43,14 @@ pub struct Args {
     wait: bool,
     #[command(flatten)]
     patience: Patience,
+}
+
+/// A text may begin with a dash, as a list does, but a misspelt option must not be sent as one.
+fn no_option(word: &str) -> Result<String, &'static str> {
+    if word.starts_with("--") && !word.contains(char::is_whitespace) {
+        return Err("there is no such option; to send that as text, pipe it to -");
+    }
+    Ok(word.into())
 }
 
 /// A message as it is printed.

@@ -34,5 +34,5 @@ pub fn run(global: &Global, patience: Patience) -> Result<()> {
         }
         Ok(None)
     })?;
-    global.show(&status, || format!("All {} tasks are completed.", status.tasks.completed))
+    global.show(&status, || format!("Every task is completed ({}).", status.tasks.completed))
 }
