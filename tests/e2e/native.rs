@@ -208,7 +208,9 @@ fn status_tasks_and_the_dashboard_show_the_team_and_change_nothing() {
         team.directory.join(format!("../../tasks/{}/3.json", status["team"].as_str().unwrap())),
         json!({"id": "3", "subject": "Omelette", "status": "pending"}).to_string(),
     );
-    dashboard.wait_for("Omelette");
+    let screen = dashboard.wait_for("Omelette");
+    assert!(!["Needs you", "stuck", "starting"].iter().any(|it| screen.contains(it)), "{screen}");
+    assert_eq!(sandbox.status()["tasks"]["pending"], 3);
     dashboard.press("s");
     dashboard.submit("zed");
     dashboard.wait_for("read-only");

@@ -113,6 +113,8 @@ impl Host {
             let ending = match outcome {
                 Ok(Outcome::LeadGone) => break,
                 Ok(Outcome::Dismissed | Outcome::Exited(Exit::Code(0))) => Ending::Left,
+                // That is the person's Ctrl-C, as when they press it twice to leave Codex.
+                Ok(Outcome::Exited(Exit::Signal(nix::libc::SIGINT))) => Ending::Left,
                 Ok(Outcome::HungUp) => Ending::HungUp,
                 Ok(Outcome::Exited(exit)) => {
                     let how = self.describe(exit);

@@ -1,5 +1,6 @@
 //! Agents that are not run the usual way, or do not behave the usual way.
 
+use paneteam_tests::processes::{self, Signal};
 use paneteam_tests::{Sandbox, tools_dir};
 
 use super::{team_with_alice, tell};
@@ -56,6 +57,26 @@ fn a_codex_that_has_changed_says_so_and_its_mail_waits_for_one_that_works() {
     sandbox.install_script("codex", &format!("exec {real:?} \"$@\""));
     sandbox.cli(&["restart", "alice"]).ok();
     sandbox.model.hears("alice", "Review the parser.");
+}
+
+#[test]
+fn codex_comes_back_when_its_server_dies_but_not_after_ctrl_c() {
+    let sandbox = Sandbox::new();
+    team_with_alice(&sandbox, "codex", &[]);
+    tell(&sandbox, "remember the heron");
+    let before = sandbox.wait_state("alice", "idle");
+    let own = processes::descendants(before["pid"].as_u64().unwrap() as u32);
+    let server = own.iter().find(|&&pid| processes::command_line(pid).contains(" app-server "));
+
+    processes::signal(*server.unwrap(), Signal::SIGKILL);
+
+    processes::wait_gone(&own);
+    assert!(tell(&sandbox, "are you there").context.contains("remember the heron"));
+
+    // A second Ctrl-C reaches Codex as this signal, since the first has given the terminal back.
+    let interface = sandbox.wait_state("alice", "idle")["agentPid"].as_u64().unwrap() as u32;
+    processes::signal(interface, Signal::SIGINT);
+    sandbox.wait_state("alice", "stopped");
 }
 
 #[test]

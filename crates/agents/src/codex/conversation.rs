@@ -240,7 +240,11 @@ impl Conversation {
         if !is_new {
             self.note_resumable();
         }
-        self.request(connection, "hooks/list", json!({"cwds": [result["cwd"]]}), Awaited::Hooks);
+        self.check_hook(connection, result["cwd"].clone());
+    }
+
+    fn check_hook(&mut self, connection: Connection, cwd: Value) {
+        self.request(connection, "hooks/list", json!({"cwds": [cwd]}), Awaited::Hooks);
     }
 
     fn switch_to(&mut self, connection: Connection, id: &str) {

@@ -68,6 +68,10 @@ fn without_its_guard_a_member_is_blocked_and_gets_no_mail() {
     let (_, effects) = conversation.opens("t", "untrusted");
     assert!(matches!(&signals(&effects)[..], [Signal::Blocked(why)] if why.contains("hook")));
     assert_eq!(conversation.obey(deliver("d")), []);
+
+    let persons_turn = ends(&mut conversation, "completed");
+    let effects = conversation.responds(&persons_turn, json!({"data": []}));
+    assert!(matches!(&effects[..], [Effect::Signal(Signal::Blocked(_))]));
 }
 
 #[test]

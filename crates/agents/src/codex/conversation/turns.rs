@@ -89,6 +89,7 @@ impl Conversation {
     fn turn_ended(&mut self, turn: &Value) {
         let Some(thread) = &mut self.thread else { return };
         thread.turn = None;
+        let connection = thread.connection;
         let ending = match text(&turn["status"]) {
             "interrupted" => Signal::Interrupted,
             "failed" => failure(&turn["error"]),
@@ -101,6 +102,10 @@ impl Conversation {
         self.effects.extend(dialogs.into_keys().map(Effect::Closed));
         let is_cut_short = !matches!(ending, Signal::TurnEnded { .. });
         self.signal(ending);
+        if !self.guarded {
+            // The person's own turn has hidden why it gets no mail.
+            self.check_hook(connection, json!(self.opening.cwd));
+        }
 
         let accepted = Stage::Accepted(text(&turn["id"]).to_owned());
         let Some(Delivery { stage, .. }) = &self.delivery else { return };
