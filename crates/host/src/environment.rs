@@ -43,4 +43,5 @@ pub fn adopt(commission: &Commission) {
         env::set_var(MEMBER_VARIABLE, member.as_str());
         env::set_var(MARK, mark);
     }
+    paneteam_process::tree::brand(mark);
 }

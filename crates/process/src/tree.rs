@@ -19,7 +19,7 @@ use rustix::process::Signal;
 
 use crate::readiness::ready;
 use system::Handle;
-pub use system::adopt_orphans;
+pub use system::{adopt_orphans, brand};
 
 /// The environment variable whose value, unique to a member, marks that member's processes.
 pub const MARK: &str = "PANETEAM_MARK";
@@ -67,7 +67,8 @@ pub fn started(pid: u32) -> Option<u64> {
 /// They get SIGTERM, and SIGKILL after `grace`. Blocks until none is left.
 pub fn end_marked(mark: &str, grace: Duration) {
     let entry = format!("{MARK}={mark}");
-    end(|process| system::has_in_environment(process.pid, &entry), grace);
+    let carries = |pid| system::is_branded(pid, mark) || system::has_in_environment(pid, &entry);
+    end(|process| carries(process.pid), grace);
 }
 
 /// Ends every descendant of this process, as [`end_marked`] does.

@@ -23,6 +23,23 @@ fn a_killed_hosts_children_end_and_its_task_goes_to_another_with_a_note() {
     assert!(told(&sandbox, "ann is dead").contains("task 1 is released"));
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_daemon_with_no_parent_terminal_or_environment_goes_with_its_killed_host() {
+    let sandbox = team();
+    let host = sandbox.cli(&["spawn", "ann", "--agent", "shell"]).json()["pid"].clone();
+    let detach = "env -i setsid --fork sh -c 'echo $$ >daemon; exec sleep 600' >/dev/null 2>&1";
+    sandbox.cli(&["task", "add", "Detach", "--run", detach]).ok();
+    sandbox.wait_task("1", "completed");
+    let daemon = || sandbox.read("daemon")?.trim().parse().ok();
+    let daemon = wait_for("the daemon", daemon, Option::is_some).unwrap();
+    assert!(processes::alive(daemon));
+
+    kill(&host);
+
+    processes::wait_gone(&[daemon]);
+}
+
 #[test]
 fn nothing_outlives_a_killed_lead() {
     let sandbox = team();

@@ -9,8 +9,8 @@ use std::{process, thread};
 
 use rustix::io::Errno;
 use rustix::process::{
-    Pid, PidfdFlags, Signal, WaitOptions, getpid, pidfd_open, pidfd_send_signal,
-    set_child_subreaper, waitpid,
+    Pid, PidfdFlags, Resource, Rlimit, Signal, WaitOptions, getpid, getrlimit, pidfd_open,
+    pidfd_send_signal, set_child_subreaper, setrlimit, waitpid,
 };
 use signal_hook::consts::SIGCHLD;
 use signal_hook::iterator::Signals;
@@ -72,6 +72,26 @@ pub(super) fn has_in_environment(pid: u32, entry: &str) -> bool {
     fs::read(format!("/proc/{pid}/environ")).is_ok_and(|environment| {
         environment.split(|&byte| byte == 0).any(|found| found == entry.as_bytes())
     })
+}
+
+/// Marks this process and its descendants in a way that outlasts `env -i`, and a daemon that writes
+/// its title over its environment: by the limit on file locks, which Linux passes on and never applies.
+pub fn brand(mark: &str) {
+    let limit = Rlimit { current: Some(brand_of(mark)), ..getrlimit(Resource::Locks) };
+    // Under a lower hard limit this fails, and the environment is then the only mark.
+    let _ = setrlimit(Resource::Locks, limit);
+}
+
+pub(super) fn is_branded(pid: u32, mark: &str) -> bool {
+    let limits = fs::read_to_string(format!("/proc/{pid}/limits")).unwrap_or_default();
+    let locks = limits.split_once("Max file locks");
+    locks.and_then(|(_, rest)| rest.split_whitespace().next()?.parse().ok()) == Some(brand_of(mark))
+}
+
+/// 62 bits of the mark's FNV-1a hash, which unlike the standard hasher's is the same in every build.
+fn brand_of(mark: &str) -> u64 {
+    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    (1 << 62) | (mark.bytes().fold(0xcbf2_9ce4_8422_2325, step) >> 2)
 }
 
 /// One particular process. Readable once it has exited.

@@ -51,6 +51,13 @@ pub(super) fn has_in_environment(pid: u32, entry: &str) -> bool {
         .contains(&true)
 }
 
+/// Does nothing: macOS does not show one process the limits of another.
+pub fn brand(_mark: &str) {}
+
+pub(super) fn is_branded(_pid: u32, _mark: &str) -> bool {
+    false
+}
+
 /// One particular process. Readable once it has exited.
 pub(super) struct Handle {
     pid: Pid,

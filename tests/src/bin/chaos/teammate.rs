@@ -32,6 +32,10 @@ pub fn pull() -> io::Result<()> {
     let mut follow = Command::new("nohup");
     follow.args(["paneteam", "inbox", "--follow", "--json"]).stdin(Stdio::null()).stdout(inbox);
     follow.process_group(0).spawn()?;
+    if cfg!(target_os = "linux") {
+        // This one has shed its parent, its terminal and its environment too.
+        Command::new("setsid").args(["--fork", "sleep", "600"]).env_clear().status()?;
+    }
     while let Some(task) = paneteam(&["task", "claim", "--wait"])? {
         let task: Value = serde_json::from_slice(&task)?;
         let [id, run] = ["id", "run"].map(|field| task[field].as_str().unwrap_or_default());
