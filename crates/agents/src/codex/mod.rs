@@ -124,6 +124,7 @@ impl Follower {
             for packet in self.outlet.apply(effects) {
                 self.relay.send(packet);
             }
+            self.server.trim_log();
         }
         // Without its server the interface would wait for ever. Ending it makes this a crash like
         // any other, which the host resumes. The pause lets a host that is stopping go first.

@@ -15,11 +15,14 @@ use tokio::time::{Instant, sleep};
 use super::ABOUT;
 
 const START_LIMIT: Duration = Duration::from_secs(90);
+/// A log that has grown past this starts again.
+const LOG_BYTES: u64 = 8 << 20;
 
 /// The host ends the process with the member's others. Dropping this removes its socket.
 pub(super) struct Server {
     child: Child,
     socket: PathBuf,
+    log: File,
 }
 
 impl Server {
@@ -30,13 +33,18 @@ impl Server {
         dir: &Path,
     ) -> anyhow::Result<Self> {
         let log = dir.join("codex-server.log");
-        let output =
-            File::create(&log).with_context(|| format!("cannot write {}", log.display()))?;
+        // Opened to append, so that the server goes on from the start of an emptied log.
+        let output = File::create(&log).and_then(|_| File::options().append(true).open(&log));
+        let output = output.with_context(|| format!("cannot write {}", log.display()))?;
         let mut command = Command::from(program.command());
         // In a group of its own, it is out of reach of the keys that signal a terminal's programs.
-        command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output).process_group(0);
+        command
+            .stdin(Stdio::null())
+            .stdout(output.try_clone()?)
+            .stderr(output.try_clone()?)
+            .process_group(0);
         let child = command.spawn().with_context(|| format!("cannot run {:?}", program.argv[0]))?;
-        let mut server = Self { child, socket: socket.to_owned() };
+        let mut server = Self { child, socket: socket.to_owned(), log: output };
 
         let deadline = Instant::now() + START_LIMIT;
         while UnixStream::connect(socket).await.is_err() {
@@ -49,6 +57,13 @@ impl Server {
             sleep(Duration::from_millis(15)).await;
         }
         Ok(server)
+    }
+
+    /// Keeps the log bounded, if called whenever the server has done something.
+    pub(super) fn trim_log(&self) {
+        if self.log.metadata().is_ok_and(|log| log.len() > LOG_BYTES) {
+            let _ = self.log.set_len(0);
+        }
     }
 
     /// Resolves when the process is gone. Safe to cancel.
