@@ -1,6 +1,7 @@
 //! A team in a tmux server of its own, and the choice of display outside tmux.
 
-use paneteam_tests::{Sandbox, json, wait_for, wait_until};
+use paneteam_tests::processes::command_line;
+use paneteam_tests::{Sandbox, json, wait_for};
 
 use super::{START, peek_shows_its_name, running, spawn_listeners};
 
@@ -38,13 +39,17 @@ fn a_team_outlives_a_detach_and_takes_its_server_with_it_when_it_stops() {
         |said| said.contains("goes on. `paneteam attach`"),
     );
 
-    let second = sandbox.terminal((120, 30), &["paneteam", "attach"]);
+    let second = sandbox.terminal((120, 30), &["sh", "-c", "paneteam attach; echo exit $?"]);
     second.wait_for("I am ada");
     sandbox.cli(&["stop"]).ok();
-    wait_until("attach to succeed", || second.format("#{pane_dead_status}") == "0");
+    wait_for("attach to succeed", || second.history(), |said| said.contains("exit 0"));
     let terminals =
         [first, second].map(|terminal| terminal.format("#{pid}").parse::<u32>().unwrap());
-    wait_for("only the terminals", || sandbox.processes(), |left| *left == terminals);
+    let others = || -> Vec<_> {
+        let left = sandbox.processes().into_iter();
+        left.filter(|pid| !terminals.contains(pid)).map(command_line).collect()
+    };
+    wait_for("only the terminals", others, Vec::is_empty);
 }
 
 #[test]
