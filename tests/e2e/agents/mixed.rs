@@ -1,6 +1,6 @@
 //! Teams of Claude Code, Codex and opencode together, led by each in turn.
 
-use paneteam_tests::{Sandbox, SixTasks, json, wait_for};
+use paneteam_tests::{LEAD, Sandbox, SixTasks, json, wait_for};
 
 const TEAMMATES: [(&str, &str); 3] = [("alice", "claude"), ("bob", "codex"), ("carol", "opencode")];
 
@@ -20,6 +20,9 @@ fn all_three_finish_the_graph_under(lead: &str) {
 
     pane.submit(SixTasks::PROMPT);
 
+    // Stage by stage, since on a busy machine opencode can use up a wait just by starting.
+    sandbox.model.nth(LEAD, 1);
+    sandbox.model.nth("carol", 0);
     run.finish();
     pane.wait_for(SixTasks::SUMMARY);
     for (from, to) in [("alice", "bob"), ("bob", "carol"), ("carol", "alice")] {
