@@ -63,7 +63,7 @@ pub fn brief(team: &mut Team, name: &Name) -> Result<String> {
     }
     if let Some(role) = &member.role {
         let prompt = settings.role(role).map_or("", |role| &role.prompt);
-        section(&mut brief, "Your role", format!("{role}\n{prompt}").trim_end());
+        section(&mut brief, "Your role", format!("{}\n{prompt}", inert(role)).trim_end());
     }
     let instructions = member.instructions.as_deref().unwrap_or_default();
     section(&mut brief, "Your instructions", &inert(instructions));

@@ -34,8 +34,9 @@ impl Team<'_> {
         check(mail)?;
         let decision = is_decision(mail);
         if decision {
-            let line =
-                format!("{from}: {}", text::clip(mail.text.trim()[DECISION.len()..].trim(), 2000));
+            let words = text::clip(mail.text.trim()[DECISION.len()..].trim(), 2000);
+            // Indented, its own lines cannot pass for another's decision, or for a part of the brief.
+            let line = format!("{from}: {}", words.replace('\n', "\n  "));
             let decisions = &mut self.decisions_mut()?.0;
             decisions.push(line);
             decisions.drain(..decisions.len().saturating_sub(DECISIONS_KEPT));
