@@ -240,6 +240,12 @@ impl Team<'_> {
                 "add a follow-up task",
             ));
         }
+        if before.status == TaskStatus::Completed && (edit.run.is_some() || edit.verify.is_some()) {
+            return Err(Error::refused(
+                format!("task {id} is completed, so its commands say how it was done and checked"),
+                "add a follow-up task",
+            ));
+        }
         if before.status == TaskStatus::InProgress
             && (moves || edit.files.is_some() || edit.role.is_some() || edit.run.is_some())
         {

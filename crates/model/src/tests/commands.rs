@@ -39,3 +39,13 @@ fn neither_editing_nor_retrying_a_task_approves_an_agents_command() {
     world.run(|team| team.retry(&Name::person(), TaskId(1)));
     assert!(world.task(1).unapproved && asked(&mut world).len() == 1);
 }
+
+#[test]
+fn a_completed_task_takes_no_command_that_could_seem_to_have_passed_or_fail_it() {
+    let mut world = World::of(&["ann"]);
+    world.add(PERSON, &[draft("a")]);
+    world.complete("ann", 1, "done");
+    let edit = TaskEdit { verify: Some("make test".into()), ..TaskEdit::default() };
+    let refusal = world.refusal(|team| team.edit_task(&name("ann"), TaskId(1), &edit));
+    assert_has(&refusal, &["is completed"]);
+}
