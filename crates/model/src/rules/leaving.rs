@@ -103,6 +103,9 @@ impl Team<'_> {
             // It may be one whose spawn the person has not approved.
             return Err(Error::refused(format!("{name} has never run"), "spawn it again"));
         }
+        if !member.wanted && !actor.is_person() {
+            self.check_revival(&member)?;
+        }
         self.withdraw_where(|approval| approval.subject == Some(Subject::Member(name.clone())))?;
         self.check_room(name)?;
         self.member_mut(name)?.wanted = true;

@@ -2,7 +2,7 @@
 
 use crate::{
     ApprovalKind, Batch, Error, EventKind, Key, Kind, Leaving, Member, MemberSpec, Name, Outgoing,
-    PermissionMode, Phase, Presence, Purpose, Result, State, Subject, Team, limits, text,
+    PermissionMode, Phase, Presence, Purpose, Result, Roster, State, Subject, Team, limits, text,
 };
 
 const COLOURS: [&str; 8] = ["blue", "green", "yellow", "purple", "orange", "pink", "cyan", "red"];
@@ -47,6 +47,18 @@ fn check_abilities(kind: Kind, spec: &MemberSpec) -> Result<()> {
         )),
         None => Ok(()),
     }
+}
+
+/// The mode that the lead was started in.
+fn launch_mode(roster: &Roster) -> Option<PermissionMode> {
+    roster.lead().and_then(|lead| lead.permission_mode).or(roster.permission_mode)
+}
+
+fn too_loose(mode: PermissionMode, ceiling: PermissionMode) -> Error {
+    Error::refused(
+        format!("{mode} is looser than the lead's permission mode, {ceiling}"),
+        "only the person can grant that",
+    )
 }
 
 impl Team<'_> {
@@ -237,17 +249,13 @@ impl Team<'_> {
             return Ok((spec.permission_mode.or(roster.permission_mode), false));
         }
         let lead = self.presence(&Name::lead())?;
-        let launched =
-            roster.lead().and_then(|lead| lead.permission_mode).or(roster.permission_mode);
+        let launched = launch_mode(&roster);
         let current = lead.mode.or(launched).or(actor.is_lead().then_some(PermissionMode::Manual));
         let granted = lead.working_mode.or(launched).filter(|mode| *mode != PermissionMode::Plan);
         let ceiling = current.unwrap_or(PermissionMode::Manual);
         let mode = match spec.permission_mode {
             Some(asked) if asked > ceiling && !actor.is_person() => {
-                return Err(Error::refused(
-                    format!("{asked} is looser than the lead's permission mode, {ceiling}"),
-                    "only the person can grant that",
-                ));
+                return Err(too_loose(asked, ceiling));
             }
             Some(asked) => Some(asked),
             None => of_role.map(|mode| mode.min(ceiling)).or(current),
@@ -269,6 +277,20 @@ impl Team<'_> {
         let args =
             if args.is_empty() { String::new() } else { format!(" with the arguments {args:?}") };
         Ok(doubted.then(|| format!("Spawn {name}, running {agent}{args} in {}", cwd.display())))
+    }
+
+    /// Refuses to let the lead bring back a stopped member that it could not now spawn unasked.
+    pub(super) fn check_revival(&mut self, member: &Member) -> Result<()> {
+        let current = self.presence(&Name::lead())?.mode.or(launch_mode(&*self.roster()?));
+        let ceiling = current.unwrap_or(PermissionMode::Manual);
+        let mode = self.presence(&member.name)?.mode.max(member.permission_mode);
+        if let Some(mode) = mode.filter(|mode| *mode > ceiling && member.kind.is_model()) {
+            return Err(too_loose(mode, ceiling));
+        }
+        self.doubt_about(member)?.map_or(Ok(()), |_| {
+            let message = format!("{} is stopped, and needs the person's approval", member.name);
+            Err(Error::refused(message, "spawn it again, which asks for that"))
+        })
     }
 
     fn enrol(&mut self, member: Member) -> Result<()> {

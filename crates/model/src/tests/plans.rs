@@ -113,3 +113,22 @@ fn approval_grants_the_mode_that_the_lead_has_by_then() {
     let ann = world.run(|team| team.member(&name("ann")));
     assert_eq!(ann.permission_mode, Some(PermissionMode::AcceptEdits));
 }
+
+#[test]
+fn the_lead_restarts_only_the_stopped_members_that_it_could_spawn() {
+    let mut world = World::of(&[LEAD, "plain"]);
+    let loose = MemberSpec { permission_mode: Some(PermissionMode::Bypass), ..spec("loose") };
+    world.spawn(PERSON, &[loose, of_kind("other", Kind::Codex)]);
+    let mut revive = |member: &str| {
+        world.run(|team| {
+            team.presence_mut(&name(member))?.session = Some("conversation".into());
+            team.request_stop(&Name::person(), &name(member), true)
+        });
+        world.kill_host(member);
+        assert_eq!(world.state(member), State::Stopped);
+        world.attempt(|team| team.restart(&name(LEAD), &name(member), false))
+    };
+    assert_has(&revive("loose").unwrap_err().message, &["looser"]);
+    assert_has(&revive("other").unwrap_err().message, &["approval"]);
+    revive("plain").unwrap();
+}
