@@ -56,7 +56,7 @@ fn files(dir: &Path) -> impl Iterator<Item = PathBuf> {
 /// `None` for the README of a collection.
 fn read(path: &Path) -> Option<Role> {
     let stem = path.file_stem()?.to_string_lossy();
-    let mut role = Role { name: stem.to_string(), ..Role::default() };
+    let mut role = Role { name: stem.to_string(), stem: stem.into(), ..Role::default() };
     let filled = Source::read(path, limits::TEXT_BYTES).and_then(|source| fill(&mut role, &source));
     if let Err(error) = filled {
         if role.name.eq_ignore_ascii_case("readme") {
@@ -69,7 +69,14 @@ fn read(path: &Path) -> Option<Role> {
 }
 
 fn fill(role: &mut Role, source: &Source) -> Result<()> {
-    let front = FrontMatter::parse(source)?;
+    // A file that fails here must still answer to its name, or that would be a label with every tool.
+    let front = FrontMatter::parse(source).inspect_err(|_| {
+        let written = source.text.lines().find_map(|line| line.strip_prefix("name:"));
+        let name = written.map(|name| name.trim().trim_matches(['"', '\'']));
+        if let Some(name) = name.filter(|_| !role.stem.eq_ignore_ascii_case("readme")) {
+            role.name = name.into();
+        }
+    })?;
     if let Some(name) = front.text("name") {
         role.name = name;
     }

@@ -123,6 +123,16 @@ fn the_nearest_role_wins_and_a_readme_is_no_role() {
 }
 
 #[test]
+fn a_role_answers_to_its_name_and_its_files_even_if_its_front_matter_never_ends() {
+    let disk = Disk::new();
+    disk.write("project/.claude/agents/good-file.md", "---\nname: good\ntools: Read\n---\n");
+    disk.write("project/.claude/agents/bad-file.md", "---\nname: bad\ntools: Read\nCheck.\n");
+    let settings = disk.config().settings;
+    let is_usable = |name| settings.role(name).unwrap().problem.is_none();
+    assert_eq!(["good", "good-file", "bad", "bad-file"].map(is_usable), [true, true, false, false]);
+}
+
+#[test]
 fn a_team_file_with_an_unusable_role_is_refused() {
     let disk = Disk::new();
     disk.write("project/.claude/agents/a.md", "---\nname: checker\ntools: [Read\n---\n");

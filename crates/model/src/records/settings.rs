@@ -63,7 +63,9 @@ impl Settings {
     }
 
     pub fn role(&self, name: &str) -> Option<&Role> {
-        self.roles.iter().find(|role| role.name.eq_ignore_ascii_case(name))
+        let by_name = self.roles.iter().find(|role| role.name.eq_ignore_ascii_case(name));
+        // Taken for a mere label, the name of its file would drop the role's limits.
+        by_name.or_else(|| self.roles.iter().find(|role| role.stem.eq_ignore_ascii_case(name)))
     }
 }
 
@@ -72,6 +74,8 @@ impl Settings {
 #[serde(default, rename_all = "camelCase")]
 pub struct Role {
     pub name: String,
+    /// Its file's name, without the extension.
+    pub stem: String,
     pub description: String,
     pub prompt: String,
     pub model: Option<String>,
