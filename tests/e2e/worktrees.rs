@@ -246,6 +246,20 @@ fn a_teammate_without_a_worktree_is_told_where_its_blockers_work_is() {
 }
 
 #[test]
+fn an_isolated_teammate_is_told_of_a_blocker_whose_work_is_only_in_the_checkout() {
+    let sandbox = repository();
+    sandbox.start_team("headless");
+    sandbox.add_external(&["bob"]);
+    isolated(&sandbox, "ann", "external");
+    sandbox.cli(&["task", "add", "design", "--owner", "bob"]).ok();
+    sandbox.cli(&["task", "add", "build", "--blocked-by", "1"]).ok();
+    done(&sandbox, "bob", "1").ok();
+    sandbox.cli(&["task", "claim"]).member("ann").ok();
+    let notice = sandbox.cli(&["inbox"]).member("ann").ok();
+    assert!(notice.contains("Task 1 was done in the person's checkout"), "{notice}");
+}
+
+#[test]
 fn a_kill_in_the_middle_of_a_merge_loses_nothing_and_resume_finishes_it() {
     let sandbox = repository();
     let home = sandbox.home().display().to_string();

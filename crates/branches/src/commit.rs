@@ -57,6 +57,11 @@ impl Held<'_> {
     /// Commits unfinished work as it stands, so that it can be kept.
     pub fn snapshot(&self, message: &str) -> Result<(), Error> {
         let changes = self.changes()?;
+        let marked = self.marked(&changes);
+        if changes.iter().any(|change| change.is_conflicted() && !marked.contains(&change.path)) {
+            // Nothing would tell the next owner of a binary or deleted file's conflict, so it must meet that again.
+            self.git().run(["merge", "--quit"])?;
+        }
         if !changes.is_empty() || self.is_merging() {
             self.stage(&changes, message)?;
             self.git().with_identity()?.run(commit_args(message))?;
@@ -98,6 +103,16 @@ impl Held<'_> {
             !change.is_untracked()
                 && fs::read(file).is_ok_and(|content| has_markers(&content, change.is_conflicted()))
         })
+    }
+
+    /// The files that the commits since `base` have left with the markers of one of our merges.
+    pub fn marked_since(&self, base: &str) -> Result<Vec<PathBuf>, Error> {
+        let touching_markers = ["diff-tree", "-r", "-z", "--name-only", "-G^>>>>>>> "];
+        let mut files = self.git().paths(args(&touching_markers, [base, "HEAD"]))?;
+        files.retain(|file| {
+            fs::read(self.tree.path().join(file)).is_ok_and(|content| has_markers(&content, false))
+        });
+        Ok(files)
     }
 
     fn refuse_unfit(&self, changes: &[Change]) -> Result<(), Error> {
@@ -167,7 +182,8 @@ pub(crate) fn commit_args(message: &str) -> [&str; 7] {
 pub(crate) fn conflict(files: &[PathBuf]) -> Error {
     Error::refused(
         format!("the work conflicts with other work in {}", listing(files)),
-        "edit each file to keep what both sides meant and remove the conflict markers, then complete the task again",
+        "edit each file to keep what both sides meant and remove the conflict markers (a binary or deleted file has none, and lands as you leave it), \
+         then complete the task again",
     )
 }
 

@@ -24,7 +24,7 @@ mod worktree;
 
 pub use git::REPOSITORY_VARIABLES;
 pub use merge::Preview;
-pub use survey::{Branch, Holder};
+pub use survey::{Branch, Holder, stranded};
 pub use tasks::Begun;
 pub use team::Branches;
 pub use worktree::Worktree;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use paneteam_model::Error;
 use serde::Serialize;
@@ -10,8 +10,10 @@ use serde::Serialize;
 use crate::errors::removed;
 use crate::git::{Git, args};
 use crate::submodules;
-use crate::team::Branches;
+use crate::team::{Branches, member_branch, members_under};
 use crate::worktree::Worktree;
+
+const MOVES_READ: &str = "--max-count=1000";
 
 /// One of a team's branches.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -48,10 +50,23 @@ impl Branch {
     }
 }
 
+/// The worktrees under `root`, for a team whose repository git can no longer find. Each counts as one piece of work.
+pub fn stranded(root: &Path, label: &str) -> Vec<Branch> {
+    let branch = |member: String| Branch {
+        name: member_branch(label, &member),
+        worktree: Some(root.join(&member)),
+        holder: Holder::Member(member),
+        unmerged_commits: 0,
+        uncommitted_files: 1,
+    };
+    members_under(root).map(branch).collect()
+}
+
 impl Branches {
     /// Every branch of the team, the integration branch first. Takes no lock and changes nothing.
     pub fn survey(&self) -> Result<Vec<Branch>, Error> {
-        self.names()?.into_iter().filter_map(|name| self.look_at(name).transpose()).collect()
+        let (names, persons) = (self.names()?, self.persons_branches()?);
+        names.into_iter().filter_map(|name| self.look_at(name, &persons).transpose()).collect()
     }
 
     /// Removes the worktrees and branches whose work is merged, and returns those that are kept.
@@ -109,21 +124,39 @@ impl Branches {
             .collect())
     }
 
-    fn look_at(&self, name: String) -> Result<Option<Branch>, Error> {
+    /// The branches that the person's checkout is or has been on. Any other may be one that an agent made.
+    fn persons_branches(&self) -> Result<BTreeSet<String>, Error> {
+        let git = self.git();
+        // This fails, saying nothing, where there is no commit yet.
+        let log = git.attempt(["reflog", "show", "--format=%gs", MOVES_READ, "HEAD", "--"])?.stdout;
+        let (log, current) = (String::from_utf8_lossy(&log), git.current_branch()?);
+        let moves = log.lines().filter_map(|line| line.strip_prefix("checkout: moving from "));
+        let names = moves.flat_map(|ends| ends.split(" to ")).chain(current.as_deref());
+        let own =
+            names.filter(|name| !name.starts_with("paneteam/") && !name.contains(['~', '^', '{']));
+        Ok(own.map(|name| format!("refs/heads/{name}")).collect())
+    }
+
+    fn look_at(&self, name: String, persons: &BTreeSet<String>) -> Result<Option<Branch>, Error> {
         let holder = match name[self.prefix().len()..].split_once('/') {
-            Some(("member", member)) => return self.worktree(member).look().map(Some),
+            Some(("member", member)) => return self.worktree(member).look(persons).map(Some),
             Some(("task", task)) => Holder::Task(task.to_owned()),
             None if name == self.integration() => Holder::Team,
             _ => return Ok(None),
         };
-        let unmerged_commits = self.unmerged(&[format!("refs/heads/{name}")], &holder)?;
+        let unmerged_commits = self.unmerged(&[format!("refs/heads/{name}")], &holder, persons)?;
         Ok(Some(Branch { name, holder, worktree: None, unmerged_commits, uncommitted_files: 0 }))
     }
 
     /// The person's HEAD does not count: detached to try the team's work, it has merged nothing.
-    fn unmerged(&self, tips: &[String], holder: &Holder) -> Result<usize, Error> {
+    fn unmerged(
+        &self,
+        tips: &[String],
+        holder: &Holder,
+        persons: &BTreeSet<String>,
+    ) -> Result<usize, Error> {
         let mut count = args(&["rev-list", "--count", "--ignore-missing"], tips);
-        count.extend(args(&["--not", "--exclude=paneteam/*", "--branches"], [self.start_ref()]));
+        count.extend(args(&["--not", &self.start_ref()], persons));
         count.extend((*holder != Holder::Team).then(|| self.integration_ref().into()));
         count.push("--".into());
         Ok(self.git().text(count)?.parse().unwrap_or(usize::MAX))
@@ -142,14 +175,17 @@ impl Worktree<'_> {
                 && !submodules::with_own_commits(&held.git(), &self.team.checkout)
                     .is_ok_and(|count| count == 0)
         };
-        if has_left() && self.look()?.is_merged() && !has_own_submodule_commits() {
+        if has_left()
+            && self.look(&self.team.persons_branches()?)?.is_merged()
+            && !has_own_submodule_commits()
+        {
             held.remove()?;
             self.team.delete(&self.branch())?;
         }
         Ok(())
     }
 
-    fn look(&self) -> Result<Branch, Error> {
+    fn look(&self, persons: &BTreeSet<String>) -> Result<Branch, Error> {
         let (record, holder) = (self.record()?, Holder::Member(self.member.clone()));
         let worktree = Some(self.path()).filter(|path| path.exists());
         let (mut tips, mut uncommitted_files) = (vec![self.branch_ref()], 0);
@@ -158,7 +194,7 @@ impl Worktree<'_> {
             // Where git can no longer tell, the directory counts as one piece of uncommitted work.
             uncommitted_files = self.changes(&record).map_or(1, |changes| changes.len());
         }
-        let unmerged_commits = self.team.unmerged(&tips, &holder)?;
+        let unmerged_commits = self.team.unmerged(&tips, &holder, persons)?;
         Ok(Branch { name: self.branch(), holder, worktree, unmerged_commits, uncommitted_files })
     }
 }

@@ -86,7 +86,11 @@ impl Worktree<'_> {
         held.commit(message)?;
         let _turn = self.team.lock_completion()?;
         let tip = self.team.integration_tip()?;
-        let conflicts = held.merge(&tip)?;
+        let mut conflicts = held.merge(&tip)?;
+        if conflicts.is_empty() {
+            // The member may have concluded a merge itself, markers and all.
+            conflicts = held.marked_since(&tip)?;
+        }
         if !conflicts.is_empty() {
             return Err(conflict(&conflicts));
         }

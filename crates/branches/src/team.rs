@@ -17,7 +17,7 @@ const OLDEST_GIT: [u32; 2] = [2, 38];
 #[derive(Clone, Debug)]
 pub struct Branches {
     /// The top of the person's checkout.
-    pub(crate) checkout: PathBuf,
+    pub checkout: PathBuf,
     /// The team's directory, relative to the checkout.
     pub(crate) subdirectory: PathBuf,
     /// Where the repository keeps what its worktrees share.
@@ -25,7 +25,7 @@ pub struct Branches {
     /// The hooks of the person's checkout, which no teammate's edit can change.
     pub(crate) hooks: PathBuf,
     pub(crate) root: PathBuf,
-    label: String,
+    pub(crate) label: String,
 }
 
 impl Branches {
@@ -180,12 +180,20 @@ impl Branches {
 
     /// The worktrees that exist.
     pub(crate) fn worktrees(&self) -> Vec<Worktree<'_>> {
-        let entries = fs::read_dir(&self.root).into_iter().flatten().flatten();
-        let names = entries
-            .filter(|entry| entry.path().is_dir())
-            .filter_map(|entry| entry.file_name().into_string().ok());
-        names.filter(|name| !name.starts_with('.')).map(|name| self.worktree(&name)).collect()
+        members_under(&self.root).map(|name| self.worktree(&name)).collect()
     }
+}
+
+pub(crate) fn members_under(root: &Path) -> impl Iterator<Item = String> {
+    let entries = fs::read_dir(root).into_iter().flatten().flatten();
+    let names = entries
+        .filter(|entry| entry.path().is_dir())
+        .filter_map(|entry| entry.file_name().into_string().ok());
+    names.filter(|name| !name.starts_with('.'))
+}
+
+pub(crate) fn member_branch(label: &str, member: &str) -> String {
+    format!("paneteam/{label}/member/{member}")
 }
 
 fn require_recent(git: &Git) -> Result<(), Error> {

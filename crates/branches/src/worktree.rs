@@ -11,7 +11,7 @@ use crate::git::{self, Change, Git, args};
 use crate::lock::Lock;
 use crate::record::Record;
 use crate::submodules;
-use crate::team::Branches;
+use crate::team::{Branches, member_branch};
 
 /// One member's worktree and branch.
 #[derive(Clone, Debug)]
@@ -49,7 +49,7 @@ impl<'a> Worktree<'a> {
 
     /// The member's own branch.
     pub fn branch(&self) -> String {
-        format!("{}member/{}", self.team.prefix(), self.member)
+        member_branch(&self.team.label, &self.member)
     }
 
     /// Makes the worktree unless it exists. Call it after [`Branches::start`] and while the member is not running.

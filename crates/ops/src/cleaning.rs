@@ -76,7 +76,7 @@ pub fn clean(home: &Home, name: &Name) -> Result<Vec<Branch>> {
     }
     let ops = Ops::as_person(store);
     // Where the repository has gone, nothing says that a worktree's work is merged, so it stays.
-    let kept = ops.tidy_branches().unwrap_or_default();
+    let kept = ops.tidy_branches().or_else(|_| ops.stranded_worktrees()).unwrap_or_default();
     ops.store.remove().map(|()| kept)
 }
 

@@ -67,6 +67,7 @@ impl Ops {
             roster.branch_label = Some(free_label(&self.store.layout.home, roster)?);
         }
         let branches = self.repository(roster)?.expect("the team has a label");
+        roster.checkout = Some(branches.checkout.clone());
         for member in roster.members.iter_mut().filter(|member| is_new(member)) {
             member.cwd = branches
                 .worktree(member.name.as_str())
@@ -234,6 +235,14 @@ impl Ops {
     /// lead lock, and no host is left.
     pub fn tidy_branches(&self) -> Result<Vec<Branch>> {
         self.find_repository()?.map_or(Ok(Vec::new()), |branches| branches.tidy())
+    }
+
+    /// What is left of the team's worktrees, as far as can be told without git.
+    pub(crate) fn stranded_worktrees(&self) -> Result<Vec<Branch>> {
+        let roster = self.store.transact(|team| team.roster())?;
+        let list =
+            |label| paneteam_branches::stranded(&root(&self.store.layout.home, label), label);
+        Ok(roster.branch_label.as_deref().map(list).unwrap_or_default())
     }
 
     /// What merging the team's work into the person's branch would do, and the means to do it.

@@ -80,3 +80,28 @@ fn resume_makes_a_removed_worktree_again_with_the_teams_work() {
     sandbox.cli(&["resume", "--detach"]).ok();
     assert_eq!(sandbox.read(bob.join("shared.txt")).unwrap(), "ann\n");
 }
+
+#[test]
+fn clean_lists_the_worktrees_of_a_repository_that_has_gone() {
+    let sandbox = repository();
+    sandbox.start_team("headless");
+    let ann = at_work(&sandbox, "ann");
+    sandbox.write(ann.join("work"), "");
+    sandbox.cli(&["stop"]).ok();
+    sandbox.shell("mv .git moved").ok();
+    let listed = sandbox.cli(&["clean"]).ok();
+    assert!(listed.contains(ann.to_str().unwrap()) && ann.join("work").exists(), "{listed}");
+}
+
+#[test]
+fn clean_spares_the_team_of_a_directory_further_up() {
+    let sandbox = repository();
+    sandbox.write("inner/file", "");
+    let inner = sandbox.project().join("inner");
+    let start = ["start", "--agent", "none", "--teammate-mode", "headless", "--detach"];
+    for dir in [inner.as_path(), sandbox.project().as_ref()] {
+        sandbox.cli(&start).cwd(dir).ok();
+        sandbox.cli(&["stop"]).cwd(dir).ok();
+    }
+    assert_eq!(sandbox.cli(&["clean"]).cwd(&inner).json()["removed"].to_string(), r#"["inner"]"#);
+}

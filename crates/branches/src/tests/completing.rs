@@ -16,7 +16,7 @@ fn a_conflict_names_its_files_and_lands_only_once_resolved() {
     let project = Project::new();
     let bob = project.working("bob", "2", &[("shared.txt", "bob\n")]);
     project.land(&[("shared.txt", "ann\n")]);
-    for _ in 0..2 {
+    for mistake in ["add --all", "commit --quiet --no-edit", "status"] {
         let error = complete(&bob, "2").unwrap_err();
         assert_eq!(
             (error.kind, error.message.ends_with("shared.txt")),
@@ -24,7 +24,7 @@ fn a_conflict_names_its_files_and_lands_only_once_resolved() {
             "{error:?}"
         );
         assert_eq!(project.integrated("shared.txt"), "ann");
-        git(&bob.path(), "add --all");
+        git(&bob.path(), mistake);
     }
     write(&bob.path(), &[("shared.txt", "ann and bob\n")]);
     complete(&bob, "2").unwrap();
@@ -115,6 +115,16 @@ fn conflict_markers_left_by_an_earlier_owner_do_not_land() {
     complete(&bob, "1").unwrap();
     assert_eq!(project.integrated("shared.txt"), "other");
     assert!(project.git("show paneteam/t/task/1:shared.txt").contains("ann"));
+}
+
+#[test]
+fn a_conflict_with_no_markers_is_not_settled_by_a_change_of_owner() {
+    let project = Project::new();
+    let ann = project.working("ann", "1", &[("picture", "\0ann")]);
+    project.land(&[("picture", "\0other"), ("clean", "")]);
+    complete(&ann, "1").unwrap_err();
+    let begun = project.member("bob").begin("1", "first").unwrap();
+    assert_eq!(begun.conflicts, [Path::new("picture")]);
 }
 
 #[test]

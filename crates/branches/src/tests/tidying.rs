@@ -67,3 +67,18 @@ fn work_that_the_person_is_only_trying_out_is_not_merged() {
     project.git(&format!("checkout --quiet --detach {INTEGRATION}"));
     assert_eq!(kept(&project), ["integration 1 0"]);
 }
+
+#[test]
+fn work_is_merged_only_on_a_branch_that_the_person_has_been_on() {
+    let project = Project::new();
+    let ann = project.working("ann", "1", &[]);
+    git(&ann.path(), "switch --quiet --create agents-own");
+    commit(&ann.path(), &[("a", "")]);
+    complete(&ann, "1").unwrap();
+    assert_eq!(kept(&project), ["integration 1 0"]);
+
+    project.git("switch --quiet --create review");
+    project.team.merge(&project.team.preview().unwrap()).unwrap();
+    project.git("switch --quiet main");
+    assert_eq!(kept(&project), [""; 0]);
+}

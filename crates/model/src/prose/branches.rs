@@ -7,25 +7,30 @@ pub(super) const ISOLATED: &str = "\
 - Your directory is a git worktree of your own: work only there, and do not switch branches. Completing a task commits \
 your work and merges it with the team's; work outside a task lands with your next one. Conflicts come back to you.";
 
-/// Tells the owner of `task`, if it has no worktree, where the isolated work that the task builds on is.
+/// Tells the owner of `task` where the work that it builds on is, if that is not in the owner's directory.
 pub fn isolated_work(team: &mut Team, task: &Task) -> Result<Option<String>> {
     let roster = team.roster()?;
     let isolated = |name: &Option<_>| {
         name.as_ref().and_then(|name| roster.find(name)).filter(|member| member.worktree)
     };
-    let Some(branch) = roster
-        .branch_label
-        .as_deref()
-        .map(integration_branch)
-        .filter(|_| isolated(&task.owner).is_none())
-    else {
+    let Some(branch) = roster.branch_label.as_deref().map(integration_branch) else {
         return Ok(None);
     };
+    let has_worktree = isolated(&task.owner).is_some();
     let mut elsewhere = Vec::new();
     for &id in &task.blocked_by {
-        elsewhere.extend(
-            team.find_task(id)?.filter(|blocker| isolated(&blocker.owner).is_some()).map(|_| id),
-        );
+        let blocker = team.find_task(id)?;
+        elsewhere
+            .extend(blocker.filter(|it| isolated(&it.owner).is_some() != has_worktree).map(|_| id));
+    }
+    if has_worktree {
+        return Ok((!elsewhere.is_empty()).then(|| {
+            format!(
+                "Task {} was done in the person's checkout, {}. Your worktree lacks any change that it made: read that there.",
+                text::list(elsewhere.iter().take(20)),
+                roster.project.display()
+            )
+        }));
     }
     let completed = (!elsewhere.is_empty()).then(|| {
         format!(

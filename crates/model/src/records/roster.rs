@@ -39,6 +39,9 @@ pub struct Roster {
     /// The LABEL in `paneteam/LABEL/...`, the team's git branches, once it has had a member with a worktree.
     #[serde(default, skip_serializing_if = "is_default")]
     pub branch_label: Option<String>,
+    /// The top of the checkout that holds the project, known from the same moment.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub checkout: Option<PathBuf>,
     pub members: Vec<Member>,
 }
 
@@ -75,6 +78,7 @@ impl Roster {
             lead_socket: None,
             tmux_socket: None,
             branch_label: None,
+            checkout: None,
             members: Vec::new(),
         }
     }

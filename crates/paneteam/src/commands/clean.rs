@@ -20,10 +20,14 @@ pub fn run(global: &Global) -> Result<()> {
         Some(name) => vec![name],
         None => {
             let here = current_dir()?;
-            let ended =
-                paneteam_ops::summaries(&home)?.into_iter().flatten().filter(|team| !team.running);
-            ended
-                .filter(|team| here.starts_with(&team.project) || !team.project.exists())
+            let teams: Vec<_> = paneteam_ops::summaries(&home)?.into_iter().flatten().collect();
+            // A team that ran further up, as in the home directory, is another project's.
+            let project =
+                here.ancestors().find(|dir| teams.iter().any(|team| team.project == *dir));
+            teams
+                .into_iter()
+                .filter(|team| !team.running)
+                .filter(|team| project == Some(&team.project) || !team.project.exists())
                 .map(|team| team.team)
                 .collect()
         }

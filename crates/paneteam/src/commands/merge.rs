@@ -27,6 +27,7 @@ pub fn run(global: &Global, Args { dry_run }: Args) -> Result<()> {
     }
     if dry_run { branches.check(&preview) } else { ops.merge(&branches, &preview) }?;
     let mut left = ops.branches()?;
+    let has_branch = left.iter().any(|branch| branch.holder == Holder::Team);
     left.retain(|branch| branch.holder != Holder::Team && !branch.is_merged());
     let files: Vec<_> = preview.files.iter().map(|file| file.to_string_lossy()).collect();
     let merged = !dry_run && !preview.is_empty();
@@ -35,6 +36,9 @@ pub fn run(global: &Global, Args { dry_run }: Args) -> Result<()> {
     });
     global.show(&report, || {
         let verdict = match (preview.is_empty(), dry_run) {
+            (true, _) if !has_branch => {
+                format!("There is nothing to merge: {from} has gone, as it does once a branch of yours has its work.")
+            }
             (true, _) => {
                 format!("There is nothing to merge: {into} has all of the team's completed work.")
             }
