@@ -173,11 +173,12 @@ impl Team<'_> {
         if files.is_empty() {
             return Ok(None);
         }
+        let roster = self.roster()?;
         let found = self
             .board()?
             .files
             .iter()
-            .find(|(_, theirs)| overlap::any(files, theirs))
+            .find(|(_, theirs)| overlap::any(&roster.project, files, theirs))
             .map(|(id, _)| *id);
         Ok(if found.is_some() && self.settings()?.file_ownership { found } else { None })
     }

@@ -6,9 +6,11 @@ use std::path::PathBuf;
 use crate::{Action, Member, Name, Result, Roster, Team, shell};
 
 /// Words in the name of a tool that we do not know, which say that it looks or that it changes.
-const LOOKING: &str = "describe diff docs fetch find get inspect list log lookup output read resolve search show status view";
-const CHANGING: &str = "add apply clear commit create delete edit exec execute insert mark merge move patch post push put \
-                        remove rename replace run save send set update upload write";
+const LOOKING: &str =
+    "describe diff docs fetch find get inspect list log lookup output read search show status view";
+const CHANGING: &str = "add append apply cancel change clear close commit create delete drop edit exec \
+                        execute insert mark merge modify move patch post purge push put remove rename replace reset \
+                        run save send set truncate update upload write";
 
 fn changes_something(action: &Action) -> bool {
     match action {
@@ -23,15 +25,16 @@ fn changes_something(action: &Action) -> bool {
                 spaced.extend(c.is_uppercase().then_some('_').into_iter().chain(c.to_lowercase()));
             }
             let has = |verbs: &str| spaced.split(['_', '-']).any(|word| shell::among(word, verbs));
-            !has(LOOKING) || has(CHANGING)
+            // Most things that are resolved are changed by it, but not a name into an id.
+            !(has(LOOKING) || (has("resolve") && has("id"))) || has(CHANGING)
         }
     }
 }
 
 /// A path copied from the lead's words can lead an isolated member back into the checkout.
 fn outside_worktree(roster: &Roster, member: &Member, paths: &[PathBuf]) -> Option<String> {
-    let strays =
-        |path: &&PathBuf| path.starts_with(&roster.project) && !path.starts_with(&member.cwd);
+    let checkout = roster.checkout.as_ref().unwrap_or(&roster.project);
+    let strays = |path: &&PathBuf| path.starts_with(checkout) && !path.starts_with(&member.cwd);
     let (path, own) = (paths.iter().find(strays)?.display(), member.cwd.display());
     Some(format!("{path} is in the person's checkout. Change your own copy, under {own}."))
 }

@@ -20,11 +20,15 @@ pub fn check(pattern: &str) -> Result<()> {
         .map_err(|error| Error::usage(error.to_string(), "give a path, or a glob such as src/**"))
 }
 
-pub fn any(ours: &[String], theirs: &[String]) -> bool {
+/// A pattern is relative to `project`, or else starts with it.
+pub fn any(project: &Path, ours: &[String], theirs: &[String]) -> bool {
+    let tidy = |pattern| tidy(project, pattern);
     ours.iter().any(|a| theirs.iter().any(|b| overlap(tidy(a), tidy(b))))
 }
 
-fn tidy(pattern: &str) -> &str {
+fn tidy<'a>(project: &Path, pattern: &'a str) -> &'a str {
+    let within = Path::new(pattern).strip_prefix(project).ok().and_then(Path::to_str);
+    let pattern = within.unwrap_or(pattern);
     if pattern == "." { "" } else { pattern.trim_start_matches("./").trim_end_matches('/') }
 }
 
@@ -77,7 +81,11 @@ mod tests {
         ];
         for (a, b, expected) in cases {
             let (a, b) = ([a.to_owned()], [b.to_owned()]);
-            assert_eq!((any(&a, &b), any(&b, &a)), (expected, expected), "{a:?} and {b:?}");
+            assert_eq!(
+                (any("/p".as_ref(), &a, &b), any("/p".as_ref(), &b, &a)),
+                (expected, expected),
+                "{a:?} and {b:?}"
+            );
         }
     }
 }

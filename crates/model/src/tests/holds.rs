@@ -53,11 +53,36 @@ fn a_read_only_member_may_use_only_the_other_tools_whose_names_say_they_look() {
         world.run(|team| team.guard(&name("ann"), &Action::Other(tool.into()))).is_none()
     };
     assert_eq!(
-        ["mcp__fs__read_file", "ListMcpResourcesTool", "docs_search"].map(&mut may_use),
-        [true; 3]
+        ["mcp__fs__read_file", "ListMcpResourcesTool", "docs_search", "resolve-library-id"]
+            .map(&mut may_use),
+        [true; 4]
     );
     assert_eq!(
         ["mcp__fs__write_file", "mcp__search__drop", "mcp__db__get_or_create"].map(&mut may_use),
         [false; 3]
     );
+    assert_eq!(["drop_view", "resolve_issue", "change_status"].map(&mut may_use), [false; 3]);
+}
+
+#[test]
+fn an_isolated_member_may_edit_no_part_of_the_checkout_that_holds_the_project() {
+    let mut world = World::of(&[]);
+    let cwd = Some("/trees/ann/app".into());
+    world.spawn(PERSON, &[MemberSpec { worktree: true, cwd, ..spec("ann") }]);
+    world.run(|team| {
+        let roster = team.roster_mut()?;
+        (roster.project, roster.checkout) = ("/repo/app".into(), Some("/repo".into()));
+        Ok(())
+    });
+    assert_has(&edit(&mut world, "ann", "/repo/README.md").unwrap(), &["person's checkout"]);
+    assert_eq!(edit(&mut world, "ann", "/trees/ann/README.md"), None);
+}
+
+#[test]
+fn a_tasks_files_are_the_same_by_their_full_paths() {
+    let mut world = World::of(&["ann", "bob"]);
+    let full = world.run(|team| team.roster()).project.join("src/a.rs");
+    let on = |file: &str| TaskDraft { files: vec![file.into()], ..draft(file) };
+    world.add(PERSON, &[on(full.to_str().unwrap()), on("src/*.rs")]);
+    assert_eq!(world.task(2).status, TaskStatus::Pending);
 }
