@@ -12,7 +12,7 @@ pub(super) struct FrontMatter<'a> {
     pub source: &'a Source,
     /// In the file's order, repeats included. Keys are in the form of [`plain_key`].
     pub entries: Vec<(String, Value)>,
-    /// Keys on lines that are part of a value which was not YAML. They may have been meant as keys.
+    /// Keys on lines that are part of another value. They may have been meant as keys.
     pub swallowed: Vec<String>,
     pub body: &'a str,
 }
@@ -35,6 +35,9 @@ impl<'a> FrontMatter<'a> {
         if !front.add_yaml(&block) {
             split(&block).iter().for_each(|entry| front.add_leniently(entry));
         }
+        // Two stray quotes make valid YAML of everything between them.
+        let is_read = |key: &String| front.entries.iter().any(|(read, _)| read == key);
+        front.swallowed.extend(block.lines().filter_map(key_of).filter(|key| !is_read(key)));
         Ok(front)
     }
 

@@ -19,7 +19,7 @@ pub(super) fn limits(front: &FrontMatter) -> Result<ToolLimits> {
     let doubt =
         |key: &str, why: &str| front.source.error(front.place(key), format!("`{key}` {why}"), FORM);
     if let Some(key) = front.swallowed.iter().find(|key| keys().any(|limit| limit == *key)) {
-        return Err(doubt(key, "is indented under text that is not YAML"));
+        return Err(doubt(key, "is inside the value of an earlier key"));
     }
     let mut limits = ToolLimits::default();
     let mut allowed = false;

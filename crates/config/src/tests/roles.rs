@@ -140,6 +140,12 @@ fn a_team_file_with_an_unusable_role_is_refused() {
     assert!(error.message.contains("team.toml:3") && error.hint.contains("a.md:3"), "{error:?}");
 }
 
+#[test]
+fn a_limit_between_two_stray_quotes_is_not_lost() {
+    let role = role_with("model: 'sonnet\ntools: Read\ncolor: red'");
+    assert!(role.problem.unwrap().contains("`tools` is inside the value"));
+}
+
 proptest! {
     #![proptest_config(seeded(256))]
 
