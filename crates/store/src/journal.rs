@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::os::unix::fs::FileExt;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use paneteam_model::Result;
 use serde::{Deserialize, Serialize};
@@ -24,11 +24,29 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    /// `None` for a damaged line. One that names anything but records could never be applied.
-    fn parse(line: &[u8]) -> Option<Self> {
-        let entry: Self = serde_json::from_slice(line).ok()?;
-        entry.writes.iter().all(|(path, _)| Layout::is_record(path)).then_some(entry)
+    fn line(&self) -> Vec<u8> {
+        let mut line = serde_json::to_vec(self).expect("strings always serialise");
+        line.pop();
+        line.extend(seal(&line).bytes());
+        line
     }
+
+    /// `None` for a damaged line, which must not be replayed over files that are good.
+    fn parse(line: &[u8]) -> Option<Self> {
+        let (body, end) = line.split_at(line.len().checked_sub(seal(b"").len())?);
+        let is_intact = end == seal(body).as_bytes();
+        serde_json::from_slice(line).ok().filter(|it: &Self| is_intact && it.stays_inside_team())
+    }
+
+    fn stays_inside_team(&self) -> bool {
+        let parts = self.writes.iter().flat_map(|(path, _)| Path::new(path).components());
+        parts.into_iter().all(|part| matches!(part, Component::Normal(_)))
+    }
+}
+
+/// The end of a line: one last key, with the checksum of all that is before it.
+fn seal(body: &[u8]) -> String {
+    format!(",\"crc\":\"{:08x}\"}}\n", crc32fast::hash(body))
 }
 
 pub(crate) struct Journal(PathBuf);
@@ -51,8 +69,7 @@ impl Journal {
 
     /// Commits `entry` at offset `at`. Returns the open journal and its new length.
     pub fn append(&self, at: u64, entry: &Entry) -> Result<(Appended, u64)> {
-        let mut line = serde_json::to_vec(entry).expect("strings always serialise");
-        line.push(b'\n');
+        let line = entry.line();
         let file = open_or_create(&self.0).map_err(io_error("write", &self.0))?;
         if at == 0 {
             flush(self.0.parent().expect("the journal is in a directory"))?;

@@ -51,20 +51,6 @@ impl Layout {
         }
     }
 
-    /// Whether [`Self::relative`] or [`Self::spare`] could have given this path.
-    pub(crate) fn is_record(relative: &str) -> bool {
-        let is_plain = |part: &str| {
-            let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
-            (1..=64).contains(&part.len()) && part.bytes().all(is_allowed)
-        };
-        let (dir, file) = relative.rsplit_once('/').unwrap_or(("", relative));
-        let is_known = matches!(dir, "spare" | "members" | "tasks" | "long")
-            || dir.strip_prefix("inboxes/").is_some_and(is_plain)
-            || file == relative;
-        let (stem, ending) = file.split_once('.').unwrap_or_default();
-        is_known && is_plain(stem) && matches!(ending, "json" | "quiet.json" | "txt")
-    }
-
     /// The second copy of a record that nothing else could rebuild.
     pub(crate) fn spare(key: &Key) -> Option<String> {
         matches!(key, Key::Roster | Key::Settings).then(|| format!("spare/{}", Self::relative(key)))

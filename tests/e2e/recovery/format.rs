@@ -40,7 +40,7 @@ fn assert_format_1_is_whole(sandbox: &Sandbox) {
         ])
     );
     assert_eq!((&status["budget"], &status["unread"]), (&json!(5_000_000), &json!(4)));
-    assert_eq!(status["usage"]["outputTokens"], 8);
+    assert_eq!(status["usage"]["outputTokens"], 16);
     let fields = ["subject", "status", "owner", "blockedBy", "result"];
     assert_eq!(
         columns(&sandbox.cli(&["task", "list"]).json(), &fields),

@@ -99,13 +99,10 @@ proptest! {
         let mut log = EventReader::from_start(&store.layout);
         while log.next_event().unwrap().is_some() {}
 
-        // A journal that is replayed is believed.
-        if !victim.ends_with("journal.jsonl") {
-            let now = files_under(home.path(), home.path());
-            for (path, content) in good.iter().filter(|(path, _)| *path != victim) {
-                let said = now.get(path).and_then(|content| words(content));
-                prop_assert!(words(content).is_none_or(|words| said == Some(words)), "{:?}: {}", path, case);
-            }
+        let now = files_under(home.path(), home.path());
+        for (path, content) in good.iter().filter(|(path, _)| *path != victim) {
+            let said = now.get(path).and_then(|content| words(content));
+            prop_assert!(words(content).is_none_or(|words| said == Some(words)), "{:?}: {}", path, case);
         }
     }
 }
@@ -147,11 +144,11 @@ fn tasks_and_mail(team: &mut Team) -> Result<(Board, State, Vec<String>)> {
 }
 
 #[test]
-fn a_journal_line_that_cannot_be_applied_is_set_aside_and_reported() {
+fn a_journal_line_with_one_wrong_letter_is_reported_and_spoils_no_file() {
     let home = home_with(&TEAMS[0]);
     let store = store_in(home.path());
     let journal = store.layout.dir.join("journal.jsonl");
-    let damaged = fs::read_to_string(&journal).unwrap().replacen("tasks/2.json", "members", 1);
+    let damaged = fs::read_to_string(&journal).unwrap().replacen("first", "fyrst", 1);
     fs::write(journal, &damaged).unwrap();
     fs::write(store.layout.lock(), "another boot").unwrap();
 
@@ -159,7 +156,7 @@ fn a_journal_line_that_cannot_be_applied_is_set_aside_and_reported() {
 
     let copy = fs::read_dir(store.layout.dir.join("damaged")).unwrap().next().unwrap().unwrap();
     assert_eq!(fs::read_to_string(copy.path()).unwrap(), damaged);
-    assert!(told.contains(copy.path().to_str().unwrap()), "{told}");
+    assert!(told.contains(copy.path().to_str().unwrap()) && told.contains("first"), "{told}");
 }
 
 #[test]
