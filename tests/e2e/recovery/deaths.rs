@@ -84,11 +84,15 @@ fn a_crashed_claude_is_resumed_in_place_with_its_conversation_and_task() {
     let before = spawn_claude(&sandbox, "ann");
     sandbox.cli(&["task", "add", "Paint the fence"]).ok();
     sandbox.model.hears("ann", "half-42");
+    // Claude Code saves its conversation a moment late, and can resume only what it has saved.
+    let saved = || sandbox.shell("grep -rq half-42 ~/.claude/projects").run().code;
+    wait_for("its transcript", saved, |code| *code == Some(0));
 
     kill(&before["agentPid"]);
 
     let resumed = sandbox.model.hears("ann", "You were restarted");
     assert!(resumed.context.matches("Paint the fence").count() >= 2, "{resumed:?}");
+    assert!(resumed.context.contains("half-42"), "{resumed:?}");
     let after = sandbox.member("ann");
     assert_eq!((&after["pid"], &after["task"]), (&before["pid"], &json!("1")));
 }
