@@ -213,6 +213,19 @@ fn a_command_that_conflicted_is_run_again_on_top_of_the_other_when_retried() {
 }
 
 #[test]
+fn a_retried_command_does_not_run_on_top_of_its_own_output() {
+    let sandbox = repository();
+    let mended = sandbox.home().join("mended");
+    let verify = format!("verify = 'test -e {}'", mended.display());
+    run(&sandbox, &format!("[[task]]\nsubject = 'a'\nrun = 'echo a >> shared.txt'\n{verify}"))
+        .fails(1);
+    sandbox.write(mended, "");
+    sandbox.cli(&["task", "retry", "1"]).ok();
+    sandbox.cli(&["resume"]).ok();
+    assert_eq!(git(&sandbox, &format!("show {INTEGRATION}:shared.txt")), "one\na");
+}
+
+#[test]
 fn a_teammate_that_takes_over_from_a_dead_one_gets_its_unfinished_work() {
     let sandbox = repository();
     sandbox.start_team("headless");

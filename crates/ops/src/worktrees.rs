@@ -147,8 +147,9 @@ impl Ops {
         let Some((member, branches)) = self.own_repository()? else { return Ok(None) };
         let tree = branches.worktree(member.name.as_str());
         let begun = self.begin(&tree, id)?;
-        if member.kind == Kind::Shell && !begun.conflicts.is_empty() {
-            // A command cannot resolve a conflict, but it can do its work again on top of the other side.
+        let has_failed_work = begun.inherited && self.store.transact(|team| team.task(id))?.retried;
+        if member.kind == Kind::Shell && (has_failed_work || !begun.conflicts.is_empty()) {
+            // A command cannot resolve a conflict, and on top of its own output it would do its work twice.
             return tree.begin_afresh(&id.to_string()).map(|()| None);
         }
         Ok(describe(&begun, id))

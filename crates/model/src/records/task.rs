@@ -46,6 +46,9 @@ pub struct Task {
     /// The last member that started it and did not complete it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub begun_by: Option<Name>,
+    /// What that member left is a failed attempt, not an interrupted one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub retried: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub lost_owners: u32,
     /// How often its gates have refused its present owner.
@@ -77,6 +80,7 @@ impl Task {
             held: false,
             unapproved: false,
             begun_by: None,
+            retried: false,
             lost_owners: 0,
             refusals: 0,
             usage: Usage::default(),

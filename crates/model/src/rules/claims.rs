@@ -315,7 +315,7 @@ impl Team<'_> {
             let owner = task.owner.take();
             task.status = TaskStatus::Pending;
             if begun {
-                task.begun_by = owner;
+                (task.begun_by, task.retried) = (owner, false);
             }
         })?;
         self.log_task(EventKind::TaskReleased, actor, &task);
@@ -334,7 +334,7 @@ impl Team<'_> {
         }
         let task = self.change_task(id, |task| {
             (task.status, task.result, task.lost_owners) = (TaskStatus::Pending, None, 0);
-            task.begun_by = task.owner.take();
+            (task.begun_by, task.retried) = (task.owner.take(), true);
         })?;
         if task.unapproved {
             self.vet_commands(actor, &[id])?;
