@@ -169,10 +169,12 @@ pub struct Member {
 }
 
 /// A request for a member, from the CLI, a tool call or a team file.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct MemberSpec {
     pub name: Name,
     pub agent: Option<String>,
+    #[serde(alias = "subagent_type")]
     pub role: Option<String>,
     /// Work to start now.
     pub prompt: Option<String>,
@@ -182,10 +184,18 @@ pub struct MemberSpec {
     pub effort: Option<String>,
     pub permission_mode: Option<PermissionMode>,
     pub cwd: Option<PathBuf>,
+    #[serde(default)]
     pub worktree: bool,
+    #[serde(default)]
     pub plan: bool,
+    #[serde(default = "yes")]
     pub auto_claim: bool,
+    #[serde(default)]
     pub args: Vec<String>,
+}
+
+fn yes() -> bool {
+    true
 }
 
 impl MemberSpec {

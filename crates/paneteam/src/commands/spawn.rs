@@ -59,39 +59,22 @@ pub struct Args {
 impl Args {
     /// The member that is asked for, and how long to wait for it.
     pub fn into_spec(self) -> (MemberSpec, Patience) {
-        let Args {
-            name,
-            agent,
-            role,
-            prompt,
-            instructions,
-            model,
-            effort,
-            permission_mode,
-            cwd,
-            worktree,
-            plan,
-            no_auto_claim,
-            patience,
-            args,
-        } = self;
-        let auto_claim = !no_auto_claim;
         let spec = MemberSpec {
-            name,
-            agent,
-            role,
-            prompt,
-            instructions,
-            model,
-            effort,
-            permission_mode,
-            cwd,
-            worktree,
-            plan,
-            auto_claim,
-            args,
+            name: self.name,
+            agent: self.agent,
+            role: self.role,
+            prompt: self.prompt,
+            instructions: self.instructions,
+            model: self.model,
+            effort: self.effort,
+            permission_mode: self.permission_mode,
+            cwd: self.cwd,
+            worktree: self.worktree,
+            plan: self.plan,
+            auto_claim: !self.no_auto_claim,
+            args: self.args,
         };
-        (spec, patience)
+        (spec, self.patience)
     }
 }
 

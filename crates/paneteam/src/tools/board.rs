@@ -37,33 +37,19 @@ struct NewTask {
 }
 
 fn draft(fields: Map<String, Value>) -> Result<TaskDraft> {
-    let NewTask {
-        subject,
-        description,
-        key,
-        blocked_by,
-        owner,
-        role,
-        files,
-        run,
-        verify,
-        active_form,
-        metadata,
-    } = parse(fields)?;
-    let key = key.map(|key| key.text()).filter(|key| !key.is_empty());
-    let (blocked_by, owner) = (blocked_by.iter().map(Id::text).collect(), name_or_nobody(&owner)?);
+    let new: NewTask = parse(fields)?;
     Ok(TaskDraft {
-        subject,
-        description,
-        key,
-        blocked_by,
-        owner,
-        role,
-        files,
-        run,
-        verify,
-        active_form,
-        metadata,
+        key: new.key.map(|key| key.text()).filter(|key| !key.is_empty()),
+        blocked_by: new.blocked_by.iter().map(Id::text).collect(),
+        owner: name_or_nobody(&new.owner)?,
+        subject: new.subject,
+        description: new.description,
+        role: new.role,
+        files: new.files,
+        run: new.run,
+        verify: new.verify,
+        active_form: new.active_form,
+        metadata: new.metadata,
     })
 }
 

@@ -1,11 +1,8 @@
 //! The tools about members: listing, spawning and stopping them, and their plans.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
-use paneteam_model::{
-    Answer, Error, ErrorKind, MemberSpec, Name, PermissionMode, Result, State, prose, text,
-};
+use paneteam_model::{Answer, Error, ErrorKind, MemberSpec, Name, Result, State, prose, text};
 use paneteam_ops::{Ops, Stopping};
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -30,61 +27,9 @@ pub struct Spawn {
     teammates: Vec<Map<String, Value>>,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Teammate {
-    name: Name,
-    prompt: Option<String>,
-    instructions: Option<String>,
-    #[serde(alias = "subagent_type")]
-    role: Option<String>,
-    agent: Option<String>,
-    model: Option<String>,
-    effort: Option<String>,
-    permission_mode: Option<PermissionMode>,
-    cwd: Option<PathBuf>,
-    #[serde(default)]
-    worktree: bool,
-    #[serde(default)]
-    plan: bool,
-    auto_claim: Option<bool>,
-    #[serde(default)]
-    args: Vec<String>,
-}
-
 fn spec(mut fields: Map<String, Value>) -> Result<MemberSpec> {
     fields.retain(|_, value| value != "");
-    let Teammate {
-        name,
-        prompt,
-        instructions,
-        role,
-        agent,
-        model,
-        effort,
-        permission_mode,
-        cwd,
-        worktree,
-        plan,
-        auto_claim,
-        args,
-    } = parse(fields)?;
-    let auto_claim = auto_claim.unwrap_or(true);
-    Ok(MemberSpec {
-        name,
-        agent,
-        role,
-        prompt,
-        instructions,
-        model,
-        effort,
-        permission_mode,
-        cwd,
-        worktree,
-        plan,
-        auto_claim,
-        args,
-    })
+    parse(fields)
 }
 
 pub fn spawn(ops: &Ops, call: Spawn) -> Result<String> {

@@ -32,12 +32,15 @@ fn main() -> std::io::Result<()> {
     );
 
     sandbox.model.script(LEAD, [form_team(), text(PLAN)]);
-    let never = Gate::new();
+    let (asked, never) = (Gate::new(), Gate::new());
     for name in TEAMMATES {
-        let (project, never, mut steps) = (project.clone(), never.clone(), Vec::new().into_iter());
+        let (project, asked, never) = (project.clone(), asked.clone(), never.clone());
+        let mut steps = Vec::new().into_iter();
         sandbox.model.policy(name, move |request| {
             if let Some(task) = request.task_given() {
-                steps = work(task, &project).into_iter();
+                steps = work(task, &project, &asked).into_iter();
+            } else if name == "bob" && steps.len() == 0 {
+                asked.open();
             }
             // With nothing left to do, a teammate is seen thinking.
             steps.next().unwrap_or_else(|| text("Done.").held(&never))
@@ -78,8 +81,8 @@ fn form_team() -> Reply {
         .and(team_tool("SpawnTeammates", json!({ "teammates": teammates })))
 }
 
-/// A teammate's replies to being given a task.
-fn work(task: &str, project: &Path) -> Vec<Reply> {
+/// A teammate's replies to being given a task. `asked` opens once bob has written to alice.
+fn work(task: &str, project: &Path, asked: &Gate) -> Vec<Reply> {
     let write = |file: &str, code: &str| write_file(project.join("src").join(file), code);
     let provider = |name: &str, field: &str| {
         let code = format!(
@@ -94,7 +97,7 @@ fn work(task: &str, project: &Path) -> Vec<Reply> {
                 json!({"taskId": "1", "status": "completed", "result": "See src/provider.rs"});
             vec![write("provider.rs", code), team_tool("TaskUpdate", done)]
         }
-        "2" => vec![provider("Email", "relay: Smtp"), text("Email is written.")],
+        "2" => vec![provider("Email", "relay: Smtp").held(asked)],
         "3" => {
             let ask = json!({"to": "alice", "message": "Should send() split long texts, or refuse them?"});
             vec![provider("Sms", "gateway: Url"), team_tool("SendMessage", ask)]

@@ -23,7 +23,7 @@ const LINES: [(&str, u8); 11] = [
     ("│", 0b0011),
     ("┌╭", 0b0101),
     ("┐╮", 0b1001),
-    ("└╰", 0b0110),
+    ("└╰⎿", 0b0110),
     ("┘╯", 0b1010),
     ("├", 0b0111),
     ("┤", 0b1011),
@@ -72,6 +72,8 @@ pub fn draw(capture: &str, size: Size) -> String {
 
 fn word(run: &[&Cell], (x, y): (usize, usize)) -> String {
     let text: String = run.iter().map(|cell| cell.c).collect();
+    // Few fonts have the first of these arrows.
+    let text = text.replace('⏵', "▸");
     let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     let mut attributes = format!("fill=\"#{:06x}\"", inks(run[0]).0);
     if run.len() > 1 {
