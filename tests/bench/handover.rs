@@ -105,7 +105,7 @@ fn relay(contender: &dyn Contender) -> Samples {
     };
     let handover = |task| -> Duration {
         let (blocker, next) = (given(task), given(task + 1));
-        assert!(completes(&blocker) && next.opens_turn());
+        assert!(completes(&blocker) && next.received > blocker.answered());
         next.received - blocker.answered()
     };
     timed.map(handover).collect()

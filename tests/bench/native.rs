@@ -61,8 +61,9 @@ impl Contender for Native {
         sandbox.model.policy(LEAD, move |request| lead.answer(request));
 
         for name in job.members {
-            sandbox.model.script(name, [load("TaskList,TaskUpdate,SendMessage")]);
-            let (job, mut planned) = (job.clone(), VecDeque::new());
+            // A first assignment can arrive with the spawn prompt, before the tools are loaded.
+            let mut planned = VecDeque::from([load("TaskList,TaskUpdate,SendMessage")]);
+            let job = job.clone();
             sandbox.model.policy(name, move |request| {
                 if let Some(task) = Self.task_given(request) {
                     let claim = update(task, "status", "in_progress");

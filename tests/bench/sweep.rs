@@ -2,11 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use paneteam_tests::{Sandbox, Value};
+use paneteam_tests::{Sandbox, Value, wait_until};
 
 use crate::fixtures::{Tools, add_backlog, add_crowd, team};
-use crate::table::{Samples, Table};
-use crate::timing::{in_turn, run};
+use crate::screen::Screen;
+use crate::table::Table;
+use crate::timing::run;
 
 const SAMPLES: usize = 15;
 
@@ -120,24 +121,35 @@ pub fn tools(table: &mut Table) {
 }
 
 pub fn modes(table: &mut Table) {
-    for mode in ["headless", "tmux"] {
-        let sandbox = Sandbox::new();
-        let start = format!("start --agent none --teammate-mode {mode} --detach");
-        let steps = [
-            ("`start`", start.as_str()),
-            ("`spawn`", "spawn ann --agent shell"),
-            ("`peek`", "peek ann"),
-            ("`stop`", "stop"),
-            ("`resume`", "resume --detach"),
-            ("`stop`", "stop"),
-            ("`clean`", "clean"),
-        ];
-        let step = |at: usize| run(sandbox.cli(&steps[at].1.split(' ').collect::<Vec<_>>())).0;
-        let samples: [Samples; 7] = in_turn(8, |at, _| step(at));
-        for at in [0, 1, 2, 3, 4, 6] {
-            table.row(format!("{mode}: {}", steps[at].0), samples[at].clone());
+    const MEMBER: [&str; 3] = ["spawn ann --agent shell", "peek ann", "stop ann"];
+    let start = |mode| format!("start --agent none --teammate-mode {mode}");
+    let mut cycle = |sandbox: &Sandbox, mode: &str, lines: &[&str]| {
+        let time = |line: &&str| run(sandbox.cli(&line.split(' ').collect::<Vec<_>>())).0;
+        let rounds: Vec<Vec<_>> = (0..8).map(|_| lines.iter().map(time).collect()).collect();
+        for (at, line) in lines.iter().enumerate().filter(|(at, it)| !lines[..*at].contains(it)) {
+            let command: Vec<_> = line.split(' ').take_while(|it| !it.starts_with('-')).collect();
+            let samples = rounds.iter().map(|round| round[at]).collect();
+            table.row(format!("{mode}: `{}`", command.join(" ")), samples);
         }
+    };
+    for mode in ["headless", "tmux"] {
+        let start = start(mode) + " --detach";
+        let team = ["stop", "resume --detach", "stop", "clean"];
+        cycle(&Sandbox::new(), mode, &[&[start.as_str()][..], &MEMBER, &team].concat());
     }
+    // These two need a terminal, so the team is started once.
+    let is_up = |sandbox: &Sandbox| {
+        wait_until("the team", || sandbox.cli(&["status", "--json"]).run().stdout.contains("\"running\":true"));
+    };
+    let sandbox = Sandbox::new();
+    let _screen = Screen::open(sandbox.shell(&format!("exec paneteam {}", start("in-process"))));
+    is_up(&sandbox);
+    cycle(&sandbox, "in-process", &MEMBER);
+    let sandbox = Sandbox::new();
+    let window = sandbox.iterm2((200, 50));
+    window.first.submit(&format!("paneteam {}", start("iterm2")));
+    is_up(&sandbox);
+    cycle(&sandbox, "iterm2, on a stand-in", &MEMBER);
 }
 
 pub fn agents(table: &mut Table) {

@@ -11,6 +11,7 @@ mod doctor;
 mod examples;
 mod in_process;
 mod kit;
+mod manual;
 mod native;
 mod panes;
 mod recovery;

@@ -78,7 +78,9 @@ pub fn word<T: FromStr<Err = Error>>(text: &str) -> Result<T, String> {
     text.parse().map_err(|error: Error| error.hint)
 }
 
+// Deferred, so that a run builds the options of one command and not of forty.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Start a team, with the lead agent in this terminal
     Start(start::Args),

@@ -10,7 +10,7 @@ use crate::Store;
 use crate::io::{open_or_create, private_dir};
 
 /// Covers a missed event, and a file system that gives none.
-const RESCAN: Duration = Duration::from_secs(2);
+const RESCAN: Duration = Duration::from_secs(5);
 /// The pace of looking when no watch can be had, as when inotify's limits are used up.
 const UNWATCHED_RESCAN: Duration = Duration::from_millis(100);
 

@@ -12,6 +12,7 @@ use fields::Fields;
 pub use show::{heading, in_full};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Create a task
     #[command(after_help = "Examples:
