@@ -139,7 +139,9 @@ pub fn modes(table: &mut Table) {
     }
     // These two need a terminal, so the team is started once.
     let is_up = |sandbox: &Sandbox| {
-        wait_until("the team", || sandbox.cli(&["status", "--json"]).run().stdout.contains("\"running\":true"));
+        wait_until("the team", || {
+            sandbox.cli(&["status", "--json"]).run().stdout.contains("\"running\":true")
+        });
     };
     let sandbox = Sandbox::new();
     let _screen = Screen::open(sandbox.shell(&format!("exec paneteam {}", start("in-process"))));

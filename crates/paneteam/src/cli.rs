@@ -58,7 +58,7 @@ impl Global {
     }
 }
 
-/// The option of every command that waits.
+// The option of every command that waits.
 #[derive(Args, Clone, Copy, Default, PartialEq)]
 pub struct Patience {
     /// Give up after this many seconds, with exit code 5
@@ -235,5 +235,24 @@ impl Cli {
             Command::Host(args) => host::run(args),
             Command::Lead(args) => lead::run(global, args),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Command, CommandFactory};
+
+    /// A doc comment on a struct of options would replace it, once those are built.
+    #[test]
+    fn each_command_keeps_its_description() {
+        let descriptions = |parent: &Command| -> Vec<_> {
+            let commands = parent.get_subcommands().filter(|it| it.get_name() != "help");
+            commands.map(|it| it.get_about().map(ToString::to_string)).collect()
+        };
+        let (listed, mut built) = (super::Cli::command(), super::Cli::command());
+        built.build();
+        assert_eq!(descriptions(&built), descriptions(&listed));
+        let task = |root: &Command| descriptions(root.find_subcommand("task").unwrap());
+        assert_eq!(task(&built), task(&listed));
     }
 }

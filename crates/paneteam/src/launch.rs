@@ -25,7 +25,7 @@ const HEADLESS_SIZE: (u16, u16) = (120, 40);
 /// How long a lead process has to take its team.
 const TAKING: Duration = Duration::from_secs(60);
 
-/// The options of every command that starts a team.
+// The options of every command that starts a team.
 #[derive(clap::Args, Clone, Default, PartialEq)]
 pub struct Display {
     /// Where members are shown: auto, tmux, iterm2, in-process or headless

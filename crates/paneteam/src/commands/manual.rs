@@ -61,9 +61,13 @@ fn describe_children(parent: &Command, page: &mut String) {
         if !rows.is_empty() {
             let _ = write!(page, "\n| Argument | Meaning |\n|---|---|\n{rows}");
         }
-        if let Some(examples) = command.get_after_help().map(ToString::to_string) {
-            let lines: Vec<_> = examples.lines().skip(1).map(str::trim).collect();
-            let _ = write!(page, "\n```sh\n{}\n```\n", lines.join("\n"));
+        let after = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        for paragraph in after.split_terminator("\n\n") {
+            let lines: Vec<_> = paragraph.lines().map(str::trim).collect();
+            let _ = match paragraph.starts_with("Example") {
+                true => write!(page, "\n```sh\n{}\n```\n", lines[1..].join("\n")),
+                false => write!(page, "\n{paragraph}\n"),
+            };
         }
     }
 }
