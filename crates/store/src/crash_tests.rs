@@ -7,6 +7,7 @@ mod power_cuts;
 use std::cell::RefCell;
 use std::fs;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use paneteam_model::*;
 use tempfile::TempDir;
@@ -168,4 +169,27 @@ fn a_journal_that_lost_its_end_does_not_take_the_files_back() {
     assert_eq!(contents(&store), before);
     fs::write(store.layout.lock(), "another boot").unwrap();
     assert_eq!(contents(&store), before);
+}
+
+#[test]
+fn a_team_that_is_being_looked_at_is_removed_whole() {
+    for _ in 0..20 {
+        let (home, store) = founded();
+        WORK[..2].iter().for_each(|work| work(&store).unwrap());
+        let removed = AtomicBool::new(false);
+        let outcome = std::thread::scope(|scope| {
+            scope.spawn(|| {
+                while !removed.load(Ordering::Relaxed) {
+                    let _ = store.transact(|team| team.task(TaskId(1)).map(drop));
+                }
+            });
+            let outcome = store.remove();
+            removed.store(true, Ordering::Relaxed);
+            outcome
+        });
+        outcome.unwrap();
+        for dir in ["teams", "tasks"] {
+            assert_eq!(fs::read_dir(home.path().join(dir)).unwrap().count(), 0);
+        }
+    }
 }

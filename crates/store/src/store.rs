@@ -278,12 +278,21 @@ impl Store {
         Ok(Some(kept_at))
     }
 
-    /// Deletes the team's state.
+    /// Deletes the team's state. It is moved away under its lock first, or whoever is still looking
+    /// would put files back while they are being deleted.
     pub fn remove(&self) -> Result<()> {
-        for dir in [&self.layout.tasks, &self.layout.dir] {
-            if_present(fs::remove_dir_all(dir)).map_err(io_error("remove", dir))?;
-        }
-        Ok(())
+        let Layout { dir, tasks, name, .. } = &self.layout;
+        let remove = |dir: &Path| {
+            if_present(fs::remove_dir_all(dir)).map(drop).map_err(io_error("remove", dir))
+        };
+        let away = dir.with_file_name(format!(".{name}.removed"));
+        remove(&away)?;
+        let lock = self.layout.lock();
+        let _locked = if_present(File::open(&lock).and_then(|file| file.lock().map(|()| file)))
+            .map_err(io_error("lock", &lock))?;
+        remove(tasks)?;
+        if_present(fs::rename(dir, &away)).map_err(io_error("remove", dir))?;
+        remove(&away)
     }
 }
 
