@@ -128,3 +128,18 @@ fn six_spawns_at_once_all_start_twenty_times_over() {
         assert_eq!(lead.call("StopTeammates", json!({})).matches("has stopped").count(), 6);
     }
 }
+
+#[test]
+fn empty_arguments_neither_stop_a_completion_nor_erase_the_task() {
+    let sandbox = team();
+    sandbox.cli(&["task", "add", "Paint", "--description", "Both sides."]).ok();
+    let mut ann = sandbox.mcp("ann");
+    for (status, result) in [("in_progress", ""), ("completed", "Green.")] {
+        let call = json!({"taskId": "1", "status": status, "result": result,
+                          "owner": "", "subject": "", "description": "", "addBlocks": []});
+        ann.call("TaskUpdate", call);
+    }
+    let task = sandbox.task("1");
+    let kept = json!([task["status"], task["owner"], task["description"]]);
+    assert_eq!(kept, json!(["completed", "ann", "Both sides."]));
+}

@@ -78,7 +78,7 @@ pub fn create(ops: &Ops, arguments: Map<String, Value>) -> Result<String> {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Update {
+struct Update {
     #[serde(alias = "id", alias = "task_id")]
     task_id: Id,
     status: Option<String>,
@@ -97,7 +97,14 @@ pub struct Update {
     release_files: Vec<PathBuf>,
 }
 
-pub fn update(ops: &Ops, call: Update) -> Result<String> {
+pub fn update(ops: &Ops, mut arguments: Map<String, Value>) -> Result<String> {
+    // Some models write every argument. An empty owner means nobody, unless the task is being worked.
+    let is_worked = matches!(
+        arguments.get("status").and_then(Value::as_str),
+        Some("in_progress" | "completed" | "failed")
+    );
+    arguments.retain(|key, value| value != "" || (key == "owner" && !is_worked));
+    let call: Update = parse(arguments)?;
     let id: TaskId = call.task_id.parse()?;
     if call.status.as_deref() == Some("deleted") {
         return ops

@@ -18,7 +18,7 @@ pub fn call(ops: &Ops, tool: &str, arguments: Map<String, Value>) -> Result<Stri
     match tool {
         "SendMessage" => mail::send(ops, parse(arguments)?),
         "TaskCreate" => board::create(ops, arguments),
-        "TaskUpdate" => board::update(ops, parse(arguments)?),
+        "TaskUpdate" => board::update(ops, arguments),
         "TaskList" => board::list(ops, parse(arguments)?),
         "TaskGet" => board::get(ops, parse(arguments)?),
         "ListAgents" => members::list(ops),
