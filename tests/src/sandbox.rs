@@ -123,11 +123,6 @@ impl Sandbox {
         self.environment.lock().unwrap().insert(name.to_owned(), value.as_ref().to_owned());
     }
 
-    /// Removes a variable for everything started from now on.
-    pub fn unset_env(&self, name: &str) {
-        self.environment.lock().unwrap().remove(name);
-    }
-
     /// Writes a file, and its directories. A relative path is in the project.
     pub fn write(&self, path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> PathBuf {
         let path = self.project().join(path);
