@@ -110,6 +110,7 @@ impl Host {
         loop {
             let outcome = self.run_agent().await;
             self.end_processes().await?;
+            let exited = matches!(outcome, Ok(Outcome::Exited(_)));
             let ending = match outcome {
                 Ok(Outcome::LeadGone) => break,
                 Ok(Outcome::Dismissed | Outcome::Exited(Exit::Code(0))) => Ending::Left,
@@ -126,7 +127,11 @@ impl Host {
                 }
                 Err(error) => Ending::Died(format!("it could not start: {error} ({})", error.hint)),
             };
+            let output = self.terminal.last_output();
             self.apply(|team, name| {
+                if exited && name.is_lead() {
+                    team.lead_leaves(&output)?;
+                }
                 team.presence_mut(name).map(|presence| presence.ending = Some(ending))
             })?;
             break;

@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use nix::sys::signal::{SIGKILL, kill};
 use nix::unistd::Pid;
-use paneteam_model::{Error, ErrorKind, Name, Phase, Result};
+use paneteam_model::{Error, ErrorKind, EventKind, Name, Phase, Purpose, Result, State};
 use paneteam_process::tree;
-use paneteam_store::{Home, Store};
+use paneteam_store::{EventReader, Home, Store};
 
 use crate::{Branch, Ops};
 
@@ -78,6 +78,26 @@ pub fn clean(home: &Home, name: &Name) -> Result<Vec<Branch>> {
     // Where the repository has gone, nothing says that a worktree's work is merged, so it stays.
     let kept = ops.tidy_branches().or_else(|_| ops.stranded_worktrees()).unwrap_or_default();
     ops.store.remove().map(|()| kept)
+}
+
+/// Removes an ended team that never had a teammate, a task, a turn or any mail but its lead's first
+/// prompt, so that it does not pass for the project's latest. Returns whether it was such a team.
+pub fn remove_if_unused(store: &Store) -> Result<bool> {
+    let mut is_used = store.transact(|team| {
+        let mut has_mail = !team.unread(&Name::person())?.is_empty();
+        for letter in team.unread(&Name::lead())? {
+            has_mail |= team
+                .open(&Name::lead(), letter)?
+                .is_none_or(|mail| mail.purpose != Purpose::Prompt);
+        }
+        Ok(has_mail || team.roster()?.teammates().next().is_some() || team.board()?.last_id > 0)
+    })?;
+    let mut log = EventReader::from_start(&store.layout);
+    while !is_used && let Some(event) = log.next_event()? {
+        let works = event.text.as_deref() == Some(State::Working.as_str());
+        is_used = event.event == EventKind::Received || (event.event == EventKind::State && works);
+    }
+    if is_used { Ok(false) } else { store.remove().map(|()| true) }
 }
 
 /// Removes the teams in which nothing has happened for `days`. One that cannot be removed stays.

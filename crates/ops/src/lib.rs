@@ -23,7 +23,7 @@ use paneteam_model::{Error, Name, Result, Team};
 use paneteam_store::{Home, Store, Topic};
 
 pub use caller::{MEMBER_VARIABLE, TEAM_VARIABLE, calling_member, hosted_caller};
-pub use cleaning::{clean, clean_older_than, reap};
+pub use cleaning::{clean, clean_older_than, reap, remove_if_unused};
 pub use finishing::Completion;
 pub use founding::{Founding, found};
 pub use gates::Gates;

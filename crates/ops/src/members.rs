@@ -109,7 +109,13 @@ impl Ops {
             team.require_person(actor, "stop the whole team")?;
             Ok(team.roster()?.lead_socket.clone().unwrap_or_default())
         })?;
-        if let Err(unrecorded) = self.apply(|team, _| team.stop_team())
+        let stop = |team: &mut Team| {
+            if team.roster()?.lead_pid == Some(std::process::id()) {
+                team.lead_leaves("")?;
+            }
+            team.stop_team()
+        };
+        if let Err(unrecorded) = self.store.transact(stop)
             && self.is_running()
         {
             wire::ask::<()>(&socket, &Request::Stop).map_err(|_| unrecorded)?;

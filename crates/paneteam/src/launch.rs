@@ -4,20 +4,20 @@ use std::ffi::OsString;
 use std::io::{IsTerminal, stdin, stdout};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::mpsc;
+
 use std::thread;
 use std::time::Duration;
 
 use paneteam_config::{Config, Places, TeamFile};
 use paneteam_lead::{Lead, Setup};
-use paneteam_model::{Error, Kind, Mode, Name, Phase, Result, State, Timestamp};
+use paneteam_model::{Error, Kind, Mode, Phase, Result, Timestamp};
 use paneteam_ops::{Founding, Ops};
 use paneteam_panes::{Builtin, Iterm2, Panes, Place, PrivateServer, Surroundings, Tmux};
 use paneteam_store::{EventReader, Home, io_error};
 use paneteam_tui::{Bindings, Seat};
 
 use crate::cli::{Global, Patience, word};
-use crate::commands::{run, status};
+use crate::ending::{TimeLimit, conclude, report_start};
 use crate::{output, progress};
 
 /// The size of a pane that nobody is looking at.
@@ -105,15 +105,14 @@ impl Preparation {
         if self.place != Place::PrivateTmux && !detach {
             let limit = TimeLimit::start(ops, timeout);
             lead_here(ops, self.place, self.config)?;
-            return conclude(global, ops, limit);
+            return conclude(global, ops, limit, has_terminal() && self.place != Place::InProcess);
         }
         let server = self.start_elsewhere(ops)?;
         if detach {
             let roster = ops.store.transact(|team| team.roster())?;
             let names: Vec<_> = roster.members.iter().map(|member| member.name.clone()).collect();
             ops.wait_for_start(&names, timeout)?;
-            check_lead(ops)?;
-            return status::show(global, &ops.status()?);
+            return report_start(global, ops);
         }
         let limit = TimeLimit::start(ops, timeout);
         let runs_to_end = ops.store.transact(|team| team.roster())?.runs_to_end;
@@ -144,7 +143,7 @@ impl Preparation {
             })?;
         }
         ops.store.layout.lead_life().wait()?;
-        conclude(global, ops, limit)
+        conclude(global, ops, limit, false)
     }
 
     /// Starts the lead process apart from this one, and waits until it has taken the team.
@@ -222,68 +221,4 @@ pub fn lead_here(ops: &Ops, place: Place, config: Config) -> Result<()> {
     // Whoever waits for the team to stop is waiting for this process to be gone.
     std::mem::forget(alive);
     shown
-}
-
-/// Stops the team when `--timeout` runs out.
-struct TimeLimit {
-    _cancel: mpsc::Sender<()>,
-    expired: mpsc::Receiver<()>,
-}
-
-impl TimeLimit {
-    fn start(ops: &Ops, timeout: Option<Duration>) -> Self {
-        let ((_cancel, cancelled), (expire, expired)) = (mpsc::channel(), mpsc::channel());
-        if let Some(timeout) = timeout {
-            let store = ops.store.clone();
-            thread::spawn(move || {
-                if cancelled.recv_timeout(timeout) == Err(mpsc::RecvTimeoutError::Timeout)
-                    && expire.send(()).is_ok()
-                {
-                    let _ = store.transact(|team| team.stop_team());
-                }
-            });
-        }
-        Self { _cancel, expired }
-    }
-}
-
-/// Says how the team ended.
-fn conclude(global: &Global, ops: &Ops, limit: TimeLimit) -> Result<()> {
-    check_lead(ops)?;
-    let roster = ops.store.transact(|team| team.roster())?;
-    let outcome = if roster.runs_to_end { run::report(global, ops) } else { Ok(()) };
-    let resume = format!("`paneteam resume --team {}` brings it back", ops.name());
-    if limit.expired.try_recv().is_ok() {
-        return Err(Error::timed_out("the time ran out, and the team was stopped", resume));
-    }
-    if roster.phase != Phase::Stopped {
-        return Err(Error::failed("the team's lead process was killed", resume));
-    }
-    if !roster.runs_to_end && roster.teammates().next().is_some() {
-        output::note(format!("Team {} has stopped. {resume}.", ops.name()));
-    }
-    outcome
-}
-
-/// Fails if the lead agent died. A team in which nothing ever happened is not kept.
-fn check_lead(ops: &Ops) -> Result<()> {
-    let (lead, is_empty) = ops.store.transact(|team| {
-        let is_empty = team.roster()?.members.len() == 1 && team.board()?.last_id == 0;
-        Ok((team.presence(&Name::lead())?, is_empty))
-    })?;
-    if lead.state != State::Dead {
-        return Ok(());
-    }
-    let message = format!("the lead is dead: {}", lead.detail.as_deref().unwrap_or_default());
-    if is_empty && lead.session.is_none() {
-        ops.store.remove()?;
-        return Err(Error::failed(
-            message,
-            "`paneteam doctor` checks the agents; `paneteam demo` needs none",
-        ));
-    }
-    Err(Error::failed(
-        message,
-        format!("`paneteam resume --team {}` brings the team back", ops.name()),
-    ))
 }

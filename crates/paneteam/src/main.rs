@@ -2,6 +2,7 @@
 
 mod cli;
 mod commands;
+mod ending;
 mod launch;
 mod looking;
 mod output;

@@ -1,6 +1,6 @@
 //! Names, the choice of team, `status` and `log`.
 
-use paneteam_tests::{Cmd, Sandbox, assert_has, assert_keys, json};
+use paneteam_tests::{Cmd, LEAD, Sandbox, assert_has, assert_keys, json};
 
 use super::team_of;
 
@@ -94,4 +94,41 @@ fn the_log_is_followed_until_the_team_stops() {
     let events = sandbox.events();
     events.iter().for_each(|event| assert_keys(event, "time event member"));
     assert_eq!(events.last().unwrap()["event"], "team_stopped");
+}
+
+#[test]
+fn a_lead_that_only_prints_and_exits_is_heard_and_leaves_no_team() {
+    let sandbox = team_of(&["ann"]);
+    sandbox.cli(&["stop"]).ok();
+    let version = sandbox.command("claude").args(&["--version"]).ok();
+
+    assert_eq!(sandbox.cli(&["claude", "--version"]).ok(), version);
+    let detached = sandbox.cli(&["claude", "--version", "--detach"]).run().expect_code(0);
+    assert_has(&detached.stderr, &["exited at once", version.trim()]);
+    let line = "paneteam claude --version; echo exit $?; exec cat";
+    assert_has(
+        &sandbox.terminal((120, 30), &["sh", "-c", line]).wait_for("exit 0"),
+        &[version.trim()],
+    );
+
+    assert_eq!(sandbox.cli(&["teams"]).json().as_array().unwrap().len(), 1);
+    assert_eq!(sandbox.cli(&["resume", "--detach"]).json()["members"][0]["name"], "ann");
+}
+
+#[test]
+fn a_team_whose_lead_leaves_is_kept_only_if_it_had_a_turn() {
+    for (prompt, kept) in [(None, 0), (Some("Count the files."), 1)] {
+        let sandbox = Sandbox::new();
+        let line = "paneteam claude; echo exit $?; exec cat";
+        let lead = sandbox.tmux().start((200, 50), &["sh", "-c", line]);
+        sandbox.wait_state(LEAD, "idle");
+        if let Some(prompt) = prompt {
+            lead.submit(prompt);
+            sandbox.model.hears(LEAD, prompt);
+            sandbox.wait_state(LEAD, "idle");
+        }
+        lead.submit("/exit");
+        lead.wait_for("exit 0");
+        assert_eq!(sandbox.cli(&["teams"]).json().as_array().unwrap().len(), kept);
+    }
 }

@@ -28,6 +28,9 @@ pub struct Desk {
     pub halted: BTreeSet<Name>,
     /// The latest retry that any rate-limited member has planned.
     pub last_retry: Option<Timestamp>,
+    /// Set if the team was ended from the lead's seat: what its agent printed, if it was never ready.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub farewell: Option<String>,
 }
 
 impl Desk {
@@ -62,7 +65,7 @@ pub struct Approval {
     pub answer: Option<Answer>,
 }
 
-/// What an approval releases.
+/// What an approval releases, or a notice is about.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Subject {

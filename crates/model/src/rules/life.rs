@@ -29,6 +29,7 @@ impl Team<'_> {
         let roster = self.roster_mut()?;
         (roster.phase, roster.mode, roster.started) = (Phase::Running, mode, now);
         (roster.lead_pid, roster.tmux_socket) = (Some(lead_pid), tmux_socket);
+        self.desk_mut()?.farewell = None;
         self.log(EventKind::TeamStarted, None, mode.as_str());
         for member in self.roster()?.members.iter().filter(|member| member.wanted) {
             let name = &member.name;
@@ -50,6 +51,15 @@ impl Team<'_> {
             for member in &self.roster()?.members {
                 self.ring(&member.name);
             }
+        }
+        Ok(())
+    }
+
+    /// The lead is leaving of its own accord, and `output` is the last that its agent printed.
+    pub fn lead_leaves(&mut self, output: &str) -> Result<()> {
+        let unseen = if self.presence(&Name::lead())?.ready { "" } else { output };
+        if self.roster()?.phase == Phase::Running {
+            self.desk_mut()?.farewell = Some(unseen.into());
         }
         Ok(())
     }
