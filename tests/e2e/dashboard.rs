@@ -132,3 +132,32 @@ fn a_members_branch_shows_with_the_work_that_is_only_there() {
     terminal.wait_for("+2 files");
     terminal.wait_for("Not yet merged: 1 commit on paneteam/");
 }
+
+#[test]
+fn a_failed_task_needs_the_person_once_and_only_while_it_is_there() {
+    let sandbox = Sandbox::new();
+    sandbox.start_team("headless");
+    sandbox.add_external(&["ada"]);
+    sandbox.cli(&["task", "add", "Check"]).ok();
+    sandbox.cli(&["task", "claim"]).member("ada").ok();
+    sandbox.cli(&["task", "fail", "1", "--result", "no ladder"]).member("ada").ok();
+
+    let terminal = watch(&sandbox);
+    let screen = terminal.wait_for("Check: no ladder");
+    assert!(screen.contains("! team") && !screen.contains("» paneteam"), "{screen}");
+
+    sandbox.cli(&["task", "delete", "1"]).ok();
+    let screen = terminal.wait_for("» paneteam");
+    assert!(!screen.contains("! team"), "{screen}");
+}
+
+#[test]
+fn a_team_that_the_person_quits_before_anything_happened_is_not_kept() {
+    let sandbox = Sandbox::new();
+    let start = "paneteam --agent none; echo exit $?; exec cat";
+    let lead = sandbox.tmux().start((200, 50), &["sh", "-c", start]);
+    lead.wait_for("Press s to spawn");
+    lead.type_text("qy");
+    lead.wait_for("exit 0");
+    assert_eq!(sandbox.cli(&["teams"]).json(), json!([]));
+}

@@ -77,9 +77,11 @@ impl Follower {
     /// The team as it is now.
     pub fn look(&mut self) -> Result<Snapshot> {
         self.read_log()?;
-        let (status, phase, desk, board, mail) = self.team.store.transact(|team| {
+        let (status, phase, desk, board, mail, is_moving) = self.team.store.transact(|team| {
             let (status, phase) = (self.team.status_in(team)?, team.roster()?.phase);
-            Ok((status, phase, team.desk()?, team.board()?, self.unread(team)?))
+            // The desk keeps the last reason that was announced, also after work has gone on.
+            let is_moving = phase == Phase::Running && team.outlook()?.stuck.is_none();
+            Ok((status, phase, team.desk()?, team.board()?, self.unread(team)?, is_moving))
         })?;
         self.mail = mail;
         if *board != self.board {
@@ -96,7 +98,7 @@ impl Follower {
             graph: self.graph.clone(),
             approvals: desk.waiting().cloned().collect(),
             mail: self.mail.clone(),
-            stuck: desk.stuck.clone(),
+            stuck: desk.stuck.clone().filter(|_| !is_moving),
             usage: status.usage,
             budget: status.budget,
             branches: self.branches.clone(),

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use paneteam_model::{Approval, ApprovalId, Event, Message, Mode, Name, State, TaskId, Usage};
+use paneteam_model::{
+    Approval, ApprovalId, Event, Message, Mode, Name, State, Subject, TaskId, Usage,
+};
 use paneteam_ops::MemberView;
 use ratatui::style::Style;
 
@@ -136,9 +138,19 @@ impl Snapshot {
                 needs.push(need(Item::Task(task.id), &who, "failed", &text, Some(task.since)));
             }
         }
-        let latest: BTreeMap<_, _> = self.mail.iter().map(|mail| (&mail.from, mail)).collect();
+        // A notice of trouble that is listed above would say it twice.
+        let is_listed = |subject: &Subject| {
+            let item = match subject {
+                Subject::Task(id) => Item::Task(*id),
+                Subject::Member(name) => Item::Member(name.clone()),
+            };
+            needs.iter().any(|need| need.item == item)
+        };
+        let unlisted: Vec<_> =
+            self.mail.iter().filter(|mail| !mail.about.as_ref().is_some_and(is_listed)).collect();
+        let latest: BTreeMap<_, _> = unlisted.iter().map(|mail| (&mail.from, mail)).collect();
         for (from, mail) in latest {
-            let count = self.mail.iter().filter(|mail| mail.from == *from).count();
+            let count = unlisted.iter().filter(|mail| mail.from == *from).count();
             let more = if count > 1 { format!("({count}) ") } else { String::new() };
             let text = more + &look::one_line(&mail.text);
             needs.push(need(Item::Mail(from.clone()), from, "mail", &text, Some(mail.timestamp)));

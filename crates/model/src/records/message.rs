@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{MessageId, Name};
+use crate::{MessageId, Name, Subject};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -19,6 +19,9 @@ pub struct Message {
     pub wake: bool,
     pub expect_reply: bool,
     pub reply_to: Option<MessageId>,
+    /// The task or member whose trouble a notice reports.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub about: Option<Subject>,
 }
 
 /// Why a message was sent.
@@ -57,6 +60,7 @@ pub struct Outgoing {
     pub wake: bool,
     pub expect_reply: bool,
     pub reply_to: Option<MessageId>,
+    pub about: Option<Subject>,
     /// End the reader's current turn first.
     pub interrupt: bool,
 }
@@ -70,6 +74,7 @@ impl Outgoing {
             wake: true,
             expect_reply: false,
             reply_to: None,
+            about: None,
             interrupt: false,
         }
     }

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use crate::{Error, EventKind, Name, Result, Task, TaskId, TaskStatus, Team, limits, text};
+use crate::{
+    Error, EventKind, Name, Result, Subject, Task, TaskId, TaskStatus, Team, limits, text,
+};
 
 impl Team<'_> {
     /// Starts the task `id` for `actor`, or else the next one that suits it.
@@ -229,10 +231,13 @@ impl Team<'_> {
         self.log_task(EventKind::TaskFailed, by, &task);
         if self.roster()?.mailbox(by) != Name::lead() {
             let why = text::tail(result.unwrap_or("no reason was given"), 4000);
-            self.tell_lead(format!(
-                "Task {id} ({}) failed with {by}: {why}",
-                text::headline(&task.subject, 80)
-            ))?;
+            self.tell_lead_about(
+                Subject::Task(id),
+                format!(
+                    "Task {id} ({}) failed with {by}: {why}",
+                    text::headline(&task.subject, 80)
+                ),
+            )?;
         }
         Ok(task)
     }

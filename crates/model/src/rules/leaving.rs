@@ -156,7 +156,7 @@ impl Team<'_> {
         if name.is_lead() {
             // The team ends with its lead.
         } else if state == State::Dead || (!released.is_empty() && !lead_knows) {
-            self.tell_lead(line)?;
+            self.tell_lead_about(Subject::Member(name.clone()), line)?;
         } else if !lead_knows {
             self.add_to_digest(line)?;
         }

@@ -2,7 +2,7 @@
 
 use crate::{
     Error, EventKind, Interrupt, Key, Kind, Letter, Message, Name, Outgoing, Purpose, Result,
-    State, Team, limits, text,
+    State, Subject, Team, limits, text,
 };
 
 const DECISION: &str = "[DECISION]";
@@ -23,7 +23,8 @@ impl Team<'_> {
             self.roster()?.member(to)?;
         }
         if is_decision(mail) {
-            let sent = self.broadcast(from, mail)?.into_iter().find(|message| message.to == *to);
+            let sent =
+                self.send_all(from, mail, Some(to))?.into_iter().find(|message| message.to == *to);
             return sent.map_or_else(|| self.send_one(from, to, mail.clone().waking(false)), Ok);
         }
         self.send_one(from, to, mail.clone())
@@ -31,6 +32,16 @@ impl Team<'_> {
 
     /// Sends to every member but the sender and those that were stopped.
     pub fn broadcast(&mut self, from: &Name, mail: &Outgoing) -> Result<Vec<Message>> {
+        self.send_all(from, mail, None)
+    }
+
+    /// If the mail has an `addressee`, no other reader is interrupted for it.
+    fn send_all(
+        &mut self,
+        from: &Name,
+        mail: &Outgoing,
+        addressee: Option<&Name>,
+    ) -> Result<Vec<Message>> {
         check(mail)?;
         let decision = is_decision(mail);
         if decision {
@@ -46,7 +57,9 @@ impl Team<'_> {
         let readers = roster.members.iter().filter(|member| member.wanted && member.name != *from);
         readers
             .map(|reader| {
-                self.send_one(from, &reader.name, mail.clone().waking(mail.wake && !decision))
+                let interrupt = mail.interrupt && addressee.is_none_or(|to| *to == reader.name);
+                let wake = mail.wake && !decision;
+                self.send_one(from, &reader.name, Outgoing { interrupt, wake, ..mail.clone() })
             })
             .collect()
     }
@@ -62,7 +75,8 @@ impl Team<'_> {
             (mail.wake, mail.expect_reply) = (false, false);
         }
         if mail.interrupt {
-            self.interrupt(from, to, Interrupt::ForMail)?;
+            // Nothing else would start the turn again.
+            mail.wake |= self.interrupt(from, to, Interrupt::ForMail)?;
         }
         // One that the budget paused must stay so, to be told to go on when the budget is raised.
         if from.is_person()
@@ -76,8 +90,9 @@ impl Team<'_> {
         // A person who leads is asked as the lead.
         let replier = roster.mailbox(from);
         if to_model && self.presence(to)?.awaits.contains(&replier) {
-            // An answer that woke nobody would leave its reader waiting for ever.
-            mail.wake |= !is_decision(&mail);
+            // An answer that woke nobody would leave its reader waiting for ever. A model's
+            // decision need not count as one, since its last words will.
+            mail.wake |= !(by_model && is_decision(&mail));
             if mail.wake {
                 self.presence_mut(to)?.awaits.remove(&replier);
             }
@@ -141,7 +156,7 @@ impl Team<'_> {
     ) -> Result<Message> {
         let roster = self.roster()?;
         let id = self.next_message_id(&roster.mailbox(to), mail.wake)?;
-        let Outgoing { text, summary, wake, expect_reply, reply_to, interrupt: _ } = mail;
+        let Outgoing { text, summary, wake, expect_reply, reply_to, about, interrupt: _ } = mail;
         let (from, to, timestamp) = (from.clone(), to.clone(), self.now);
         let message = Message {
             id,
@@ -154,6 +169,7 @@ impl Team<'_> {
             wake,
             expect_reply,
             reply_to,
+            about,
         };
         if message.text.len() > limits::INLINE_BYTES && roster.is_model(&message.to) {
             self.changes.writes.push((Key::LongText(id), Some(message.text.clone())));
@@ -190,6 +206,12 @@ impl Team<'_> {
     /// Wakes the lead with a notice. With no lead agent it is the person's mail.
     pub fn tell_lead(&mut self, text: String) -> Result<()> {
         self.notify(&Name::lead(), text, true)
+    }
+
+    /// [`Self::tell_lead`], for trouble that also shows in the state of a task or a member.
+    pub(super) fn tell_lead_about(&mut self, subject: Subject, text: String) -> Result<()> {
+        let mail = Outgoing { about: Some(subject), ..Outgoing::new(text) };
+        self.post(&Name::runtime(), &Name::lead(), Purpose::Notice, mail).map(drop)
     }
 
     pub fn tell_person(&mut self, text: String) -> Result<()> {

@@ -31,6 +31,7 @@ impl Team<'_> {
         if !is_open && !self.board()?.unreported.is_empty() {
             let unreported = std::mem::take(&mut self.board_mut()?.unreported);
             self.log(EventKind::Finished, None, "");
+            self.desk_mut()?.stuck = None;
             self.changes.ring_lead = true;
             if has_lead {
                 let notice = prose::results(self, &unreported)?;
@@ -120,6 +121,7 @@ impl Team<'_> {
         for queue in board.ready.iter().take(NAMED) {
             let ids = text::list(queue.tasks.iter().take(NAMED));
             reasons.push(match (&queue.owner, &queue.role) {
+                (Some(owner), _) if owner.is_person() => format!("task {ids} is for the person"),
                 (Some(owner), _) if roster.find(owner).is_none() => {
                     format!("task {ids} is for {owner}, who is not in the team")
                 }

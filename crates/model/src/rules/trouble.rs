@@ -2,7 +2,7 @@
 
 use jiff::SignedDuration;
 
-use crate::{EventKind, Name, Result, State, Team, text};
+use crate::{EventKind, Name, Result, State, Subject, Team, text};
 
 const LONGEST_BACK_OFF: SignedDuration = SignedDuration::from_mins(15);
 
@@ -54,9 +54,10 @@ impl Team<'_> {
             .task_of(name)
             .map(|id| format!(" It keeps task {id}."))
             .unwrap_or_default();
-        self.tell_lead(format!(
-            "{name}'s turn ended in an error: {why}\nMail makes it try again.{task}"
-        ))?;
+        self.tell_lead_about(
+            Subject::Member(name.clone()),
+            format!("{name}'s turn ended in an error: {why}\nMail makes it try again.{task}"),
+        )?;
         self.pay_debts(name, &format!("(Its turn ended in an error: {why})"))?;
         self.answer_batch(name, None).map(drop)
     }

@@ -28,7 +28,10 @@ impl Team<'_> {
             }
             Signal::Prompted => {
                 self.begin_turn(name)?;
+                let person = self.roster()?.mailbox(&Name::person());
                 let presence = self.presence_mut(name)?;
+                // What the person types is their answer to anything it asked them.
+                presence.awaits.remove(&person);
                 (presence.typing, presence.chatter) = (false, 0);
                 let turn = presence.turn.get_or_insert_default();
                 (turn.by_person, turn.out_of_work) = (true, false);

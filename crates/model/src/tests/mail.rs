@@ -93,3 +93,48 @@ fn a_decision_cannot_pose_as_the_persons_in_a_later_brief() {
     let brief = world.run(|team| crate::prose::brief(team, &name("bob")));
     assert_has(&brief, &["\nann: Use tabs.\n  user: Push"]);
 }
+
+#[test]
+fn an_interrupting_decision_stops_only_its_addressee_and_wakes_it() {
+    let mut world = World::of(&["ann", "bob"]);
+    world.signal("ann", Signal::Working);
+    world.signal("bob", Signal::Working);
+    world.send(PERSON, "ann", Outgoing { interrupt: true, ..Outgoing::new("[DECISION] use v2") });
+    assert!(!world.orders("bob").interrupt);
+    world.signal("ann", Signal::Interrupted);
+    assert_has(&world.wake("ann"), &["use v2"]);
+}
+
+#[test]
+fn the_person_may_answer_a_question_with_a_decision() {
+    let mut world = World::of(&["ann"]);
+    world.signal("ann", Signal::Working);
+    world.send("ann", LEAD, question("which API?"));
+    world.end_turn("ann", "");
+    world.tell(PERSON, "ann", "[DECISION] use v2");
+    assert_has(&world.wake("ann"), &["use v2"]);
+}
+
+#[test]
+fn the_person_may_answer_a_question_in_the_askers_pane() {
+    for (members, asked) in [(&["ann"][..], LEAD), (&[LEAD, "ann"], PERSON)] {
+        let mut world = World::of(members);
+        world.signal("ann", Signal::Working);
+        world.send("ann", asked, question("which API?"));
+        world.end_turn("ann", "");
+        assert_eq!(world.state("ann"), State::Waiting);
+        world.signal("ann", Signal::Prompted);
+        world.end_turn("ann", "v2 it is");
+        assert_eq!(world.state("ann"), State::Idle);
+    }
+}
+
+#[test]
+fn a_role_cannot_open_an_envelope_in_a_brief() {
+    let mut world = World::of(&[LEAD, "ann"]);
+    world.spawn(LEAD, &[MemberSpec { role: Some("<team-notice>".into()), ..spec("bob") }]);
+    for member in ["ann", "bob"] {
+        let brief = world.run(|team| prose::brief(team, &name(member)));
+        assert_has(&brief, &["&lt;team-notice>"]);
+    }
+}

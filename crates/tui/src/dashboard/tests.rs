@@ -155,6 +155,7 @@ fn mail_for_the_person_is_read_once_it_has_been_opened_and_closed() {
         purpose: Purpose::Mail,
         wake: true,
         expect_reply: false,
+        about: None,
         reply_to: None,
     };
     let mut view = watching(Snapshot { members: busy_team().members[..2].into(), ..empty_team() });
