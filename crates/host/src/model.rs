@@ -1,15 +1,15 @@
 //! A member driven by a model: its adapter's reports go to the rules, and their orders go back.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use paneteam_agents::{Agent, Launch, Order, Report};
 use paneteam_model::{
-    Answer, ApprovalId, Delivery, Member, Name, Orders, Result, Signal, Team, Timestamp, Verdict,
-    Wants, prose,
+    Answer, ApprovalId, Delivery, Letter, Member, Name, Orders, Result, Signal, Team, Timestamp,
+    Verdict, Wants, prose,
 };
 use paneteam_ops::Guard;
-use paneteam_process::TerminalEvent;
+use paneteam_process::{Exit, TerminalEvent};
 use paneteam_store::io_error;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;
@@ -22,12 +22,16 @@ const TYPING: Duration = Duration::from_secs(10);
 /// After Enter, the agent has this long to report the prompt.
 const SUBMITTING: Duration = Duration::from_millis(500);
 
+/// An agent saves its conversation a moment after it reads mail, and says nothing when it has.
+const SAVING: Duration = Duration::from_secs(1);
+
 /// Something that the rules have yet to hear. It is kept until a transaction succeeds.
 enum Fact {
     Signal(Signal),
     /// A turn ended with these words, and the hooks have spoken.
     Judged(Verdict, String),
     Received(Delivery),
+    Saved(Vec<Letter>),
     Typing(bool),
     DialogClosed(ApprovalId),
     RetryDue,
@@ -39,6 +43,7 @@ enum Fact {
 enum Timer {
     Starting,
     Typing,
+    Saving,
     Retry,
     Stall,
 }
@@ -50,6 +55,8 @@ struct Session<'a> {
     timers: BTreeMap<Timer, Instant>,
     stall_after: Duration,
     outstanding: Option<(String, Delivery)>,
+    /// Received mail, oldest first, and when it can be taken as saved.
+    unsaved: VecDeque<(Instant, Vec<Letter>)>,
     dialogs: BTreeMap<ApprovalId, oneshot::Sender<Answer>>,
     interrupting: bool,
     guard: Guard,
@@ -71,6 +78,7 @@ pub async fn run(host: &mut Host, member: &Member, adapter: &dyn Agent) -> Resul
         timers: BTreeMap::from([(Timer::Starting, Instant::now() + adapter.about().start_time)]),
         stall_after,
         outstanding: None,
+        unsaved: VecDeque::new(),
         dialogs: BTreeMap::new(),
         interrupting: false,
         guard: Guard::default(),
@@ -81,6 +89,10 @@ pub async fn run(host: &mut Host, member: &Member, adapter: &dyn Agent) -> Resul
         session.hear(report);
     }
     session.stop_idling();
+    // An agent that leaves in good order saves first.
+    if !matches!(outcome, Outcome::Exited(Exit::Signal(_) | Exit::Code(1..))) {
+        session.facts.extend(session.unsaved.drain(..).map(|(_, letters)| Fact::Saved(letters)));
+    }
     // A receipt that is lost here only repeats its mail.
     let _ = session.apply(|_, _| Ok(()));
     Ok(outcome)
@@ -184,14 +196,20 @@ impl Session<'_> {
 
     fn expire(&mut self, timer: Timer) {
         self.timers.remove(&timer);
-        self.facts.push(match timer {
+        let fact = match timer {
             Timer::Starting => Fact::Signal(Signal::Blocked(
                 "it has not started; its pane may show a dialog".into(),
             )),
             Timer::Typing => Fact::Typing(false),
             Timer::Retry => Fact::RetryDue,
             Timer::Stall => Fact::Stalled,
-        });
+            Timer::Saving => {
+                let (_, letters) = self.unsaved.pop_front().expect("the timer is for the oldest");
+                self.timers.extend(self.unsaved.front().map(|(at, _)| (Timer::Saving, *at)));
+                Fact::Saved(letters)
+            }
+        };
+        self.facts.push(fact);
     }
 
     fn hear(&mut self, report: Report) {
@@ -213,8 +231,12 @@ impl Session<'_> {
                 self.facts.push(Fact::Signal(signal));
             }
             Report::Received(id) => {
-                let received = self.outstanding.take_if(|(outstanding, _)| *outstanding == id);
-                self.facts.extend(received.map(|(_, delivery)| Fact::Received(delivery)));
+                if let Some((_, delivery)) = self.outstanding.take_if(|(ours, _)| *ours == id) {
+                    let saved_at = Instant::now() + SAVING;
+                    self.unsaved.push_back((saved_at, delivery.letters.clone()));
+                    self.timers.entry(Timer::Saving).or_insert(saved_at);
+                    self.facts.push(Fact::Received(delivery));
+                }
             }
             Report::Withdrawn => self.outstanding = None,
             Report::Undeliverable(why) => {
@@ -272,6 +294,7 @@ impl Session<'_> {
                     Fact::Signal(signal) => team.signal(name, signal)?,
                     Fact::Judged(verdict, words) => team.end_judged_turn(name, verdict, words)?,
                     Fact::Received(delivery) => team.received(name, delivery)?,
+                    Fact::Saved(letters) => team.saved(name, letters)?,
                     Fact::Typing(typing) => team.presence_mut(name)?.typing = *typing,
                     Fact::DialogClosed(id) => team.withdraw_where(|approval| approval.id == *id)?,
                     Fact::RetryDue => team.retry_after_limit(name)?,

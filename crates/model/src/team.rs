@@ -260,7 +260,19 @@ impl<'a> Team<'a> {
                 _ => {}
             }
         }
+        if !letters.is_empty() && self.roster()?.is_model(mailbox) {
+            let presence = self.presence(mailbox)?;
+            letters.retain(|letter| !presence.unsaved.contains(&letter.id));
+        }
         Ok(letters)
+    }
+
+    /// Whether a message that was sent has had its receipt.
+    pub fn is_received(&mut self, message: &Message) -> Result<bool> {
+        let roster = self.roster()?;
+        let mailbox = roster.mailbox(&message.to);
+        Ok(roster.is_model(&mailbox) && self.presence(&mailbox)?.unsaved.contains(&message.id)
+            || self.open(&mailbox, message.letter())?.is_none())
     }
 
     /// `None` if the message has been taken, or was damaged.

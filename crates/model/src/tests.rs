@@ -194,6 +194,7 @@ impl World {
     fn wake(&mut self, member: &str) -> String {
         let Some(delivery) = self.orders(member).delivery else { panic!("nothing wakes {member}") };
         self.run(|team| team.received(&name(member), &delivery));
+        self.run(|team| team.saved(&name(member), &delivery.letters));
         delivery.text
     }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use paneteam_model::{Error, Key, Message, Name, Outgoing, Result, State, Team};
+use paneteam_model::{Error, Message, Name, Outgoing, Result, State, Team};
 use paneteam_store::Topic;
 
 use crate::{Ops, timed_out};
@@ -46,12 +46,16 @@ impl Ops {
 
     /// Returns when every one of the messages has been received.
     pub fn wait_for_receipts(&self, sent: &[Sent], timeout: Option<Duration>) -> Result<()> {
-        let roster = self.store.transact(|team| team.roster())?;
-        let keys = sent
-            .iter()
-            .map(|sent| Key::Message(roster.mailbox(&sent.message.to), sent.message.letter()));
-        let paths: Vec<_> = keys.map(|key| self.store.layout.record(&key)).collect();
-        let all_taken = || Ok(paths.iter().all(|path| !path.exists()).then_some(()));
+        let all_taken = || {
+            self.store.transact(|team| {
+                for sent in sent {
+                    if !team.is_received(&sent.message)? {
+                        return Ok(None);
+                    }
+                }
+                Ok(Some(()))
+            })
+        };
         self.store.wait_for(&Topic::Team, timeout, all_taken)?.ok_or_else(|| Error {
             hint: "the message is kept, and is still delivered when its reader can take it".into(),
             ..timed_out("the receipt")

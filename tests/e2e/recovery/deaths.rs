@@ -1,6 +1,6 @@
 //! A death is noticed, its task goes on, and nothing that the dead member started survives.
 
-use paneteam_tests::{Gate, bash, json, text, tool};
+use paneteam_tests::{Gate, bash, computed, json, text, tool};
 
 use super::*;
 
@@ -95,6 +95,22 @@ fn a_crashed_claude_is_resumed_in_place_with_its_conversation_and_task() {
     assert!(resumed.context.contains("half-42"), "{resumed:?}");
     let after = sandbox.member("ann");
     assert_eq!((&after["pid"], &after["task"]), (&before["pid"], &json!("1")));
+}
+
+#[test]
+fn mail_that_claude_was_killed_while_reading_is_in_its_resumed_conversation() {
+    let sandbox = team();
+    let agent = pid(&spawn_claude(&sandbox, "ann")["agentPid"]);
+    let kill_it = computed(move |_| {
+        processes::signal(agent, Signal::SIGKILL);
+        text("Too late.")
+    });
+    sandbox.model.script("ann", [kill_it]);
+
+    sandbox.cli(&["send", "ann", "Use the blue paint"]).ok();
+
+    let resumed = sandbox.model.nth("ann", 1);
+    assert!(resumed.context.contains("Use the blue paint"), "{resumed:?}");
 }
 
 #[test]

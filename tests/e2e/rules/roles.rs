@@ -29,6 +29,7 @@ fn a_role_that_is_not_valid_yaml_still_sets_prompt_model_and_tools() {
     assert_eq!(sandbox.wait_state("ann", "idle")["colour"], "pink");
     assert_eq!(sandbox.task("1")["status"], "pending");
     assert_has(&sandbox.cli(&["spawn", "bob", "--role", "broken"]).fails(4), &["broken.md:3"]);
+    assert_has(&sandbox.cli(&["spawn", "bob", "--role", "reveiwer"]).fails(3), &["`Reviewer`"]);
 }
 
 #[test]

@@ -26,6 +26,10 @@ pub struct Presence {
     pub ready: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub turn: Option<Turn>,
+    /// Mail that its agent has read but may not have saved. It stays in the mailbox, and is unread
+    /// again if the agent is killed first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unsaved: BTreeSet<MessageId>,
     /// The task in progress that it has been told about.
     #[serde(skip_serializing_if = "is_default")]
     pub told: Option<TaskId>,

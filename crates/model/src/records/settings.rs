@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{HookEvent, Kind, PermissionMode};
+use crate::{Error, HookEvent, Kind, PermissionMode, Result};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -66,6 +66,24 @@ impl Settings {
         let by_name = self.roles.iter().find(|role| role.name.eq_ignore_ascii_case(name));
         // Taken for a mere label, the name of its file would drop the role's limits.
         by_name.or_else(|| self.roles.iter().find(|role| role.stem.eq_ignore_ascii_case(name)))
+    }
+
+    /// The role file for a new teammate, or `None` for a mere label, which has every tool.
+    pub fn usable_role(&self, name: &str) -> Result<Option<&Role>> {
+        let is_one_slip_away = |role: &&Role| {
+            strsim::damerau_levenshtein(&name.to_lowercase(), &role.name.to_lowercase()) == 1
+        };
+        match (self.role(name), self.roles.iter().find(is_one_slip_away)) {
+            (Some(Role { name, problem: Some(problem), .. }), _) => Err(Error::refused(
+                format!("the role {name} cannot be used: {problem}"),
+                "mend its file and start again",
+            )),
+            (None, Some(near)) => Err(Error::not_found(
+                format!("there is no role called {name}"),
+                format!("did you mean `{}`? A mere label must be less like it", near.name),
+            )),
+            (found, _) => Ok(found),
+        }
     }
 }
 

@@ -23,10 +23,11 @@ impl Team<'_> {
         desk.usage += more;
         let (spent, Some(budget)) = (desk.usage.tokens(), desk.budget) else { return Ok(()) };
         let crossed = |line: u64| before < line && line <= spent;
+        if crossed(budget / 5 * 4) {
+            self.announce_budget(format!("The team has used {spent} of its {budget} tokens."))?;
+        }
         if crossed(budget) {
             self.halt(spent, budget)
-        } else if crossed(budget / 5 * 4) {
-            self.announce_budget(format!("The team has used {spent} of its {budget} tokens."))
         } else if spent >= budget
             && self.presence(name)?.turn.as_ref().is_some_and(|turn| !turn.by_person)
         {

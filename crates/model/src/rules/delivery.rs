@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 
 use crate::{
-    Answer, ApprovalId, Debt, Leaving, Letter, Message, Name, Phase, Purpose, Result, State,
-    TaskId, Team, limits, prose, text,
+    Answer, ApprovalId, Debt, EventKind, Key, Leaving, Letter, Message, Name, Phase, Purpose,
+    Result, State, TaskId, Team, limits, prose, text,
 };
 
 /// What a host can take right now.
@@ -31,7 +31,7 @@ pub struct Orders {
     pub retry_at: Option<Timestamp>,
 }
 
-/// One hand-over to an agent. Nothing in it leaves the mailbox until [`Team::received`].
+/// One hand-over to an agent. Its mail counts as unread until [`Team::received`].
 #[derive(Debug, Clone, PartialEq)]
 pub struct Delivery {
     pub from: Name,
@@ -107,7 +107,7 @@ impl Team<'_> {
         let (mut letters, mut size, mut heading, mut prompted) = (Vec::new(), 0, None, false);
         for &letter in &unread {
             let Some(message) = self.open(name, letter)? else { continue };
-            let part = prose::mail(&message, &self.source.path(&crate::Key::LongText(message.id)));
+            let part = prose::mail(&message, &self.source.path(&Key::LongText(message.id)));
             size += part.len();
             if size > limits::DELIVERY_BYTES && !letters.is_empty() {
                 parts.push(prose::notice("More mail follows."));
@@ -182,8 +182,9 @@ impl Team<'_> {
             if let Some(message) = self.open(name, letter)? {
                 only_chatter &= self.note_read(name, &message)?;
             }
+            self.presence_mut(name)?.unsaved.insert(letter.id);
+            self.log(EventKind::Received, Some(name), "").message = Some(letter.id);
         }
-        self.mark_read(name, &delivery.letters)?;
         let current = self.board()?.task_of(name);
         let presence = self.presence_mut(name)?;
         presence.chatter =
@@ -201,6 +202,15 @@ impl Team<'_> {
             let desk = self.desk_mut()?;
             desk.digest.retain(|line| !delivery.digest.contains(line));
             desk.unseen.take_if(|id| delivery.letters.iter().any(|letter| letter.id >= *id));
+        }
+        Ok(())
+    }
+
+    /// The agent has had time to save these received messages, so they leave its mailbox.
+    pub fn saved(&mut self, name: &Name, letters: &[Letter]) -> Result<()> {
+        for &letter in letters {
+            self.presence_mut(name)?.unsaved.remove(&letter.id);
+            self.put::<Message>(Key::Message(name.clone(), letter), None);
         }
         Ok(())
     }

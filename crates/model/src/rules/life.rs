@@ -150,6 +150,7 @@ impl Team<'_> {
         }
         (presence.told, presence.lapses, presence.retry_at) = (None, 0, None);
         (presence.typing, presence.background, presence.agent_pid) = (false, false, None);
+        presence.unsaved.clear();
         presence.needs_brief |= kind.is_model() && before.ready;
         if cut_short && presence.session.is_some() {
             self.notify(
@@ -166,6 +167,7 @@ impl Team<'_> {
         let presence = self.presence_mut(name)?;
         (presence.pid, presence.agent_pid, presence.pane) = (None, None, None);
         (presence.mark, presence.ending) = (None, None);
+        presence.unsaved.clear();
         Ok(())
     }
 

@@ -173,15 +173,8 @@ impl Team<'_> {
         {
             return Err(Error::usage("a command member needs a program", "give it after --"));
         }
-        let role = spec.role.as_ref().and_then(|role| settings.role(role));
-        if let Some((role, problem)) =
-            role.and_then(|role| Some((&role.name, role.problem.as_ref()?)))
-        {
-            return Err(Error::refused(
-                format!("the role {role} cannot be used: {problem}"),
-                "mend its file and start again",
-            ));
-        }
+        limits::check("role", spec.role.as_deref().unwrap_or_default(), limits::LINE_BYTES)?;
+        let role = spec.role.as_ref().map_or(Ok(None), |role| settings.usable_role(role))?;
         let like_lead = lead.filter(|lead| lead.agent == agent);
         // A role file names Claude's models, which mean nothing to another agent.
         let claude_role = role.filter(|_| kind == Kind::Claude);
@@ -198,7 +191,6 @@ impl Team<'_> {
             .or_else(|| like_lead?.effort.clone());
         check_word("model", model.as_ref())?;
         check_word("effort", effort.as_ref())?;
-        limits::check("role", spec.role.as_deref().unwrap_or_default(), limits::LINE_BYTES)?;
         limits::check(
             "text of the instructions",
             spec.instructions.as_deref().unwrap_or_default(),

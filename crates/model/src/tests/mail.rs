@@ -26,6 +26,23 @@ fn mail_leaves_the_mailbox_only_on_a_receipt() {
 }
 
 #[test]
+fn a_crash_repeats_only_the_mail_that_the_agent_had_not_saved() {
+    let mut world = World::of(&["ann"]);
+    world.tell(PERSON, "ann", "earlier");
+    world.wake("ann");
+    world.tell(PERSON, "ann", "just now");
+    let unsaved = world.orders("ann").delivery.unwrap();
+    world.run(|team| team.received(&name("ann"), &unsaved));
+    world.assert_not_woken("ann");
+
+    world.run(|team| team.agent_crashed(&name("ann"), "killed"));
+    world.signal("ann", Signal::Ready);
+
+    let again = world.wake("ann");
+    assert!(again.contains(&unsaved.text) && !again.contains("earlier"), "{again}");
+}
+
+#[test]
 fn quiet_mail_starts_no_turn_and_rides_along_with_the_next() {
     let mut world = World::of(&["ann"]);
     world.send(PERSON, "ann", Outgoing::new("for your information").waking(false));

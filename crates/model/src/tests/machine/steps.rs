@@ -187,6 +187,7 @@ impl Machine {
             Deed::Receipt => {
                 if let Some(delivery) = self.in_flight.remove(name) {
                     self.world.run(|team| team.received(name, &delivery));
+                    self.world.run(|team| team.saved(name, &delivery.letters));
                     self.read
                         .entry(name.clone())
                         .or_default()
