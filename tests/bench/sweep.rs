@@ -52,7 +52,7 @@ const CALLS: &[(bool, &str, &str)] = &[
     (true, "TaskList", "{}"),
     (true, "TaskList", r#"{"owner": "ann"}"#),
     (true, "ListAgents", "{}"),
-    (false, "TaskUpdate", r#"{"taskId": "ID", "status": "completed"}"#),
+    (true, "TaskUpdate", r#"{"taskId": "ID", "status": "completed"}"#),
     (false, "SpawnTeammates", r#"{"teammates": [{"name": "runner", "agent": "shell"}]}"#),
     (false, "StopTeammates", r#"{"names": ["runner"]}"#),
 ];

@@ -152,7 +152,7 @@ impl Host {
         std::env::set_current_dir(&member.cwd).map_err(io_error("work in", &member.cwd))?;
         match paneteam_agents::adapter(member.kind) {
             Some(adapter) => model::run(self, &member, adapter).await,
-            None if member.kind == Kind::Shell => shell::run(self).await,
+            None if member.kind == Kind::Shell => shell::run(self, &member).await,
             None => command::run(self, &member).await,
         }
     }

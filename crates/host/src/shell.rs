@@ -3,8 +3,9 @@
 use std::os::fd::OwnedFd;
 use std::process::{ExitStatus, Stdio};
 use std::rc::Rc;
+use std::time::Duration;
 
-use paneteam_model::{ErrorKind, Result, Signal, Task, Wants, text};
+use paneteam_model::{ErrorKind, Member, Result, Signal, Task, Wants, text};
 use tokio::net::unix::pipe;
 use tokio::process::{Child, Command};
 use tokio::time::{Instant, sleep_until};
@@ -19,8 +20,11 @@ enum Found {
     Task(Option<Rc<Task>>),
 }
 
-pub async fn run(host: &mut Host) -> Result<Outcome> {
-    host.apply(|team, name| team.signal(name, &Signal::Ready))?;
+pub async fn run(host: &mut Host, member: &Member) -> Result<Outcome> {
+    let patience = host.apply(|team, name| {
+        team.signal(name, &Signal::Ready)?;
+        Ok(team.settings()?.stall_after())
+    })?;
     let mut next = None;
     loop {
         let task = match next.take().map_or_else(|| look(host), |task| Ok(Found::Task(Some(task))))
@@ -33,7 +37,7 @@ pub async fn run(host: &mut Host) -> Result<Outcome> {
                 _ => continue,
             },
         };
-        match work(host, &task).await {
+        match work(host, member, &task, patience).await {
             Ok(after) => next = after,
             Err(outcome) => return Ok(outcome),
         }
@@ -60,14 +64,21 @@ fn look(host: &mut Host) -> Result<Found> {
     Ok(found)
 }
 
-/// Does one task and returns the next. An `Err` ends the host.
-async fn work(host: &mut Host, task: &Task) -> Result<Option<Rc<Task>>, Outcome> {
+/// Does one task and returns the next. It is flagged if it prints nothing for `patience`. An `Err`
+/// ends the host.
+async fn work(
+    host: &mut Host,
+    member: &Member,
+    task: &Task,
+    patience: Duration,
+) -> Result<Option<Rc<Task>>, Outcome> {
     let command = task.run.as_deref().unwrap_or_default();
     host.terminal.show(format!("\n#{} {}\n$ {command}", task.id, task.subject));
-    if let Err(error) = host.ops.try_begin_task(task.id) {
+    if member.worktree
+        && let Err(error) = host.ops.try_begin_task(task.id)
+    {
         return record(host, task, false, format!("{error} ({})", error.hint)).await;
     }
-    let patience = host.apply(|team, _| team.settings()).unwrap_or_default().stall_after();
     let mut stalls_at = Some(Instant::now() + patience);
     let (passed, result) = match Job::start(task, command) {
         Ok(mut job) => loop {
