@@ -1,5 +1,6 @@
 //! The command line: every command, and the options they share.
 
+use std::ffi::OsString;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -104,15 +105,8 @@ enum Command {
     Trust(trust::Args),
     /// Add a teammate
     Spawn(spawn::Args),
-    /// Send mail to a member, or to all
-    Send(send::Args),
-    /// Print your unread mail
-    Inbox(inbox::Args),
-    /// Work with the task board
-    #[command(subcommand)]
-    Task(task::Command),
-    /// Show the members and the progress of the board
-    Status,
+    #[command(flatten)]
+    Frequent(Frequent),
     /// Show the dashboard: what needs you, members, tasks and mail
     Watch,
     /// Print what has happened
@@ -168,7 +162,48 @@ enum Command {
     Lead(lead::Args),
 }
 
+// The commands that scripts run in loops.
+#[derive(Subcommand)]
+#[command(defer = true)]
+enum Frequent {
+    /// Send mail to a member, or to all
+    Send(send::Args),
+    /// Print your unread mail
+    Inbox(inbox::Args),
+    /// Work with the task board
+    #[command(subcommand)]
+    Task(task::Command),
+    /// Show the members and the progress of the board
+    Status,
+}
+
+impl Frequent {
+    fn run(self, global: &Global) -> Result<()> {
+        match self {
+            Self::Send(args) => send::run(global, args),
+            Self::Inbox(args) => inbox::run(global, args),
+            Self::Task(command) => task::run(global, command),
+            Self::Status => status::run(global),
+        }
+    }
+}
+
 impl Cli {
+    /// Parses a [`Frequent`] command without building the others, which is slow.
+    /// Help and mistakes are left to the whole parser.
+    pub fn parse_frequent(args: &[OsString]) -> Option<Self> {
+        #[derive(Parser)]
+        struct Short {
+            #[command(flatten)]
+            global: Global,
+            #[command(subcommand)]
+            command: Frequent,
+        }
+        args.get(1)?.to_str().filter(|name| Frequent::has_subcommand(name))?;
+        let Short { global, command } = Short::try_parse_from(args).ok()?;
+        Some(Self { global, start: Default::default(), command: Some(Command::Frequent(command)) })
+    }
+
     /// The error for a first word that is no command. The parser would suggest none, since it
     /// takes the word for an agent's argument that lacks its `--`.
     pub fn unknown_command(word: &str) -> Option<Error> {
@@ -206,10 +241,7 @@ impl Cli {
             Command::Doctor(args) => doctor::run(global, args),
             Command::Trust(args) => trust::run(global, args),
             Command::Spawn(args) => spawn::run(global, args),
-            Command::Send(args) => send::run(global, args),
-            Command::Inbox(args) => inbox::run(global, args),
-            Command::Task(command) => task::run(global, command),
-            Command::Status => status::run(global),
+            Command::Frequent(command) => command.run(global),
             Command::Watch => watch::run(global),
             Command::Log(args) => log::run(global, args),
             Command::Cost(args) => cost::run(global, args),

@@ -20,7 +20,9 @@ fn main() -> ExitCode {
     if args.get(1).is_some_and(|command| command == "hook") {
         return commands::hook::run(&args[2..]);
     }
-    let cli = cli::Cli::try_parse_from(&args).unwrap_or_else(|error| {
+    let parsed =
+        cli::Cli::parse_frequent(&args).map_or_else(|| cli::Cli::try_parse_from(&args), Ok);
+    let cli = parsed.unwrap_or_else(|error| {
         let ours = args.iter().take_while(|arg| *arg != "--");
         let json = ours.into_iter().any(|arg| arg == "--json");
         let unknown = args.get(1).and_then(|word| cli::Cli::unknown_command(word.to_str()?));
