@@ -52,9 +52,10 @@ fn run(contender: &dyn Contender) -> Run {
     let requests = sandbox.model.all_requests().into_iter().filter(|it| it.agent != SIDE);
     let (working, coordination): (Vec<_>, Vec<_>) =
         requests.partition(|request| request.reply().contains(&Part::Bash(WORK.into())));
-    let mut worked: Vec<_> = working.iter().filter_map(|it| contender.task_given(it)).collect();
-    worked.sort_unstable();
-    assert_eq!(worked, [1, 2, 3, 4, 5, 6], "every task is worked once");
+    let of_teammates = working.iter().chain(&coordination).filter(|it| it.agent != LEAD);
+    let mut given: Vec<_> = of_teammates.filter_map(|it| contender.task_given(it)).collect();
+    given.sort_unstable();
+    assert_eq!((given, working.len()), (vec![1, 2, 3, 4, 5, 6], 6), "every task is worked once");
 
     let last = coordination.iter().rfind(|request| completes(request)).expect("a completion");
     let first_to_last = last.answered() - working[0].answered();

@@ -14,7 +14,7 @@ use crate::timing::{Reader, in_turn, run};
 
 const SAMPLES: usize = 100;
 const LAUNCHES: usize = 10;
-const IDLE: Duration = Duration::from_secs(6);
+const IDLE: Duration = Duration::from_secs(20);
 
 pub fn measure(table: &mut Table) {
     own_share(table);
@@ -145,7 +145,7 @@ fn idle(table: &mut Table) {
         let family = processes::descendants(root).into_iter().chain([root]);
         family.filter(|&pid| status(pid, "comm").trim() == name).collect()
     };
-    thread::sleep(IDLE / 2);
+    thread::sleep(IDLE / 4);
 
     let wrapper =
         named(pane.pid(), "hcom").into_iter().max_by_key(|&pid| field(pid, "status", "VmRSS:"));
@@ -162,6 +162,8 @@ fn idle(table: &mut Table) {
         .row("An idle host: resident memory", ours)
         .beside("hcom", theirs)
         .target(Target::Under(8.0));
+    let [ours, theirs] = pids.map(|pid| mebibytes(field(pid, "status", "RssAnon:")));
+    table.row("Of that, not shared with other processes", ours).beside("hcom", theirs);
     table.row("An idle host: wake-ups", rate(0)).beside("hcom", rate(1)).target(Target::Under(1.0));
     let shares = named(host, "paneteam").into_iter().map(|pid| field(pid, "smaps_rollup", "Pss:"));
     table.row("Host, MCP server and waiting hook: proportional memory", mebibytes(shares.sum()));

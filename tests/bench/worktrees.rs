@@ -15,6 +15,8 @@ pub fn measure(table: &mut Table) {
             format!("line of {file}\n").repeat(100),
         );
     }
+    // Git would otherwise start packing in the background.
+    sandbox.shell("git config --global gc.auto 0").ok();
     sandbox.init_git();
     sandbox.shell("git branch plain && git gc --quiet").ok();
     sandbox.start_team("headless");

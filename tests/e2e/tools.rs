@@ -143,3 +143,17 @@ fn empty_arguments_neither_stop_a_completion_nor_erase_the_task() {
     let kept = json!([task["status"], task["owner"], task["description"]]);
     assert_eq!(kept, json!(["completed", "ann", "Both sides."]));
 }
+
+#[test]
+fn completing_a_task_hands_any_caller_its_next_one() {
+    let sandbox = team();
+    sandbox.cli(&["task", "add", "First"]).ok();
+    sandbox.cli(&["task", "add", "Second", "--blocked-by", "1"]).ok();
+    sandbox.cli(&["task", "claim"]).member("ann").ok();
+
+    let done = json!({"taskId": "1", "status": "completed"});
+    let reply = sandbox.mcp("ann").call("TaskUpdate", done);
+
+    assert!(reply.contains("Task 2 is yours: Second"), "{reply}");
+    assert_eq!(sandbox.task("2")["status"], "in_progress");
+}

@@ -15,6 +15,8 @@ pub struct TeamSummary {
     pub project: PathBuf,
     pub started: Timestamp,
     pub members: usize,
+    #[serde(skip)]
+    store: Store,
 }
 
 fn summary(home: &Home, name: &Name) -> Result<TeamSummary> {
@@ -27,6 +29,7 @@ fn summary(home: &Home, name: &Name) -> Result<TeamSummary> {
         project: roster.project.clone(),
         started: roster.started,
         members: roster.members.len(),
+        store,
     })
 }
 
@@ -48,8 +51,8 @@ pub(crate) fn of_this_project(home: &Home) -> Result<Store> {
         found
     };
     let chosen = match nearest(&running).as_slice() {
-        [] => nearest(&ended).into_iter().max_by_key(|team| team.started).map(|team| team.team),
-        [only] => Some(only.team.clone()),
+        [] => nearest(&ended).into_iter().max_by_key(|team| team.started),
+        [only] => Some(only.clone()),
         several => {
             let names = text::list(several.iter().map(|team| &team.team));
             return Err(Error::usage(
@@ -68,5 +71,5 @@ pub(crate) fn of_this_project(home: &Home) -> Result<Store> {
         let mut errors = summaries(home).ok()?.into_iter().filter_map(Result::err);
         errors.find(|error| error.kind == ErrorKind::Failed)
     };
-    Store::open(home.team(&chosen.ok_or_else(|| unreadable().unwrap_or_else(none))?))
+    chosen.map(|team| team.store).ok_or_else(|| unreadable().unwrap_or_else(none))
 }

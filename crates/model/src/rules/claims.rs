@@ -265,10 +265,10 @@ impl Team<'_> {
         })
     }
 
-    /// Claims the next task for a hosted member that has just finished one, saving it a turn.
+    /// Claims the next task for a member that has just finished one, saving it a turn.
     pub fn take_next(&mut self, name: &Name) -> Result<Option<Rc<Task>>> {
         let roster = self.roster()?;
-        let Some(member) = roster.find(name).filter(|member| !member.kind.pulls()) else {
+        let Some(member) = roster.find(name) else {
             return Ok(None);
         };
         if !self.may_take_work(name)? || self.desk()?.is_over_budget() {
