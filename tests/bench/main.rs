@@ -1,7 +1,7 @@
 //! Times paneteam beside its alternatives and prints Markdown. Run it through `scripts/bench`.
 //!
 //! A group is one file with one function, listed in [`GROUPS`]. It adds rows to a
-//! [`Table`](table::Table), and panics if the work that it timed did not really happen.
+//! [`Table`], and panics if the work that it timed did not really happen.
 
 #![expect(clippy::print_stdout, clippy::print_stderr, reason = "the tables are its output")]
 
