@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, Instant};
 
 use crate::{Cmd, Sandbox, wait_for};
 
@@ -179,6 +180,32 @@ impl Pane<'_> {
     #[track_caller]
     pub fn press(&self, key: &str) {
         self.tmux.run(&["send-keys", "-t", &self.id, key]);
+    }
+
+    /// Presses a key in a dialog until the screen shows that it was taken. Claude Code ignores keys
+    /// for a moment after it opens one, and shows no sign of when that is over.
+    #[track_caller]
+    pub fn press_until(&self, key: &str, mut taken: impl FnMut(&str) -> bool) {
+        let mut pressed: Option<Instant> = None;
+        wait_for(
+            &format!("{key} to be taken"),
+            || self.screen(),
+            |screen| {
+                let is_taken = taken(screen);
+                if !is_taken && pressed.is_none_or(|at| at.elapsed() > Duration::from_secs(2)) {
+                    self.press(key);
+                    pressed = Some(Instant::now());
+                }
+                is_taken
+            },
+        );
+    }
+
+    /// Waits for a dialog that shows `text`, and closes it with a key.
+    #[track_caller]
+    pub fn answer(&self, text: &str, key: &str) {
+        self.wait_for(text);
+        self.press_until(key, |screen| !squeezed(screen).contains(&squeezed(text)));
     }
 
     /// Clicks at a column and row, counted from 1, in a program that has asked for the mouse.

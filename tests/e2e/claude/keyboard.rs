@@ -50,8 +50,7 @@ fn mail_does_not_answer_a_permission_dialog() {
     assert_eq!(sandbox.read("approved"), None);
     assert_eq!(sandbox.member("alice")["state"], "blocked");
 
-    pane.wait_for("1. Yes");
-    pane.press("Enter");
+    pane.answer("1. Yes", "Enter");
     wait_caught_up(&sandbox);
     assert!(sandbox.read("approved").is_some());
     assert_eq!(sandbox.cli(&["approvals"]).json().as_array().map(Vec::len), Some(0));
@@ -67,7 +66,7 @@ fn mail_waits_for_an_open_menu() {
     sandbox.wait_state("alice", "blocked");
     pane.wait_for("Select model");
 
-    pane.press("Escape");
+    pane.answer("Select model", "Escape");
     wait_caught_up(&sandbox);
     assert_eq!(times_read(&sandbox, "Some news."), 1);
 }

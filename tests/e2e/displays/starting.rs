@@ -55,17 +55,12 @@ fn a_trust_dialog_waits_for_the_person_and_the_prompt_comes_once_after_it() {
     assert_eq!(sandbox.cli(&spawn).json()["state"], "blocked");
 
     let pane = sandbox.pane_of("ada");
-    let dialog = pane.wait_for("Yes, I trust this folder");
+    pane.wait_for("Yes, I trust this folder");
     assert!(sandbox.model.requests("ada").is_empty());
-    if !dialog.lines().any(|line| line.contains('❯') && line.contains("Yes")) {
-        pane.press("Down");
-        wait_for(
-            "yes",
-            || pane.screen(),
-            |screen| screen.lines().any(|line| line.contains('❯') && line.contains("Yes")),
-        );
-    }
-    pane.press("Enter");
+    pane.press_until("Down", |screen| {
+        screen.lines().any(|line| line.contains('❯') && line.contains("Yes"))
+    });
+    pane.answer("Yes, I trust this folder", "Enter");
     sandbox.model.hears("ada", "Count the files.");
     sandbox.wait_member("ada", "to finish", |ada| ada["state"] == "idle" && ada["unread"] == 0);
     assert_eq!(sandbox.model.requests("ada").len(), 1);

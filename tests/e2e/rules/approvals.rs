@@ -47,11 +47,8 @@ fn a_dialog_is_answered_from_the_queue_or_in_its_pane_and_the_first_answer_wins(
 
     let last = approval(&sandbox, "touch three");
     let pane = sandbox.pane_of("ann");
-    pane.wait_for("Do you want to proceed?");
-    wait_until("the dialog to take a key", || {
-        pane.press("Enter");
-        sandbox.read("three").is_some()
-    });
+    pane.answer("Do you want to proceed?", "Enter");
+    wait_until("the command to run", || sandbox.read("three").is_some());
     sandbox.wait_state("ann", "idle");
     sandbox.cli(&["deny", string(&last["id"])]).fails(3);
     assert_eq!(["one", "two"].map(|file| sandbox.read(file).is_some()), [true, false]);

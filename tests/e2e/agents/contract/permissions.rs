@@ -49,10 +49,10 @@ fn a_denial_reaches_the_model_with_its_reason(sandbox: &Sandbox) {
 
 fn an_answer_in_the_pane_empties_the_queue(sandbox: &Sandbox, pane: &Pane) {
     asks_to_write(sandbox, "third.txt");
-    let offers_yes = |screen: String| screen.contains("1. Yes") || screen.contains("Allow once");
-    wait_until("the dialog to show", || offers_yes(pane.screen()));
+    let offers_yes = |screen: &str| screen.contains("1. Yes") || screen.contains("Allow once");
+    wait_until("the dialog to show", || offers_yes(&pane.screen()));
 
-    pane.press("Enter");
+    pane.press_until("Enter", |screen| !offers_yes(screen));
 
     sandbox.wait_state("alice", "idle");
     assert!(approvals(sandbox).is_empty());
