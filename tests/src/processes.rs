@@ -11,6 +11,10 @@ use crate::wait_for;
 
 /// Whether the process is running. One that has exited but is not yet reaped is not.
 pub fn alive(pid: u32) -> bool {
+    // On Linux it shows as exited once its first thread has, while the others still hold its locks.
+    if std::fs::read_dir(format!("/proc/{pid}/task")).is_ok_and(|threads| threads.count() > 1) {
+        return true;
+    }
     let pid = Pid::from_u32(pid);
     let system = snapshot(ProcessesToUpdate::Some(&[pid]), ProcessRefreshKind::nothing());
     system.process(pid).is_some_and(running)

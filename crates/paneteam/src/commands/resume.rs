@@ -1,5 +1,7 @@
 //! `paneteam resume`.
 
+use std::time::Duration;
+
 use paneteam_model::{Error, Result};
 
 use crate::cli::Global;
@@ -20,7 +22,8 @@ pub fn run(global: &Global, mut args: Args) -> Result<()> {
         let message = format!("team {} is Claude Code's own", ops.name());
         return Err(Error::refused(message, "`paneteam join` adds a teammate to it again"));
     }
-    if ops.is_running() {
+    // A lead process that has just been killed holds its lock for a moment more.
+    if !ops.store.layout.lead_life().ends_within(Duration::from_secs(1))? {
         return Err(Error::refused(
             format!("team {} is running", ops.name()),
             "`paneteam attach` shows it",
