@@ -76,6 +76,7 @@ fn greet(stream: UnixStream, tickets: &Tickets, events: &Sender<Event>) {
         }
         Ok(Request::Focus(name)) => drop(events.send(Event::Focus(name, stream))),
         Ok(Request::Peek(name)) => drop(events.send(Event::Peek(name, stream))),
+        Ok(Request::Ping) => drop(wire::reply(&stream, Ok(()))),
         Ok(Request::Stop) => {
             let _ = wire::reply(&stream, Ok(()));
             let _ = events.send(Event::Signalled);

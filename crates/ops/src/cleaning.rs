@@ -58,14 +58,16 @@ pub(crate) fn close_abandoned(store: &Store) -> Result<()> {
 
 /// Removes a team that is not running. Returns the branches that are kept for their unmerged work.
 pub fn clean(home: &Home, name: &Name) -> Result<Vec<Branch>> {
-    let store = Store::open(home.team(name))?;
-    let Some(_alone) = store.layout.lead_life().take()? else {
+    let ops = Ops::as_person(Store::open(home.team(name))?);
+    let store = &ops.store;
+    let alone = if ops.has_ended()? { store.layout.lead_life().take()? } else { None };
+    let Some(_alone) = alone else {
         return Err(Error::refused(
             format!("team {name} is running"),
             "stop it first with `paneteam stop`",
         ));
     };
-    match reap(&store) {
+    match reap(store) {
         // A team whose founder was killed has no roster, and never ran.
         Err(error) if error.kind == ErrorKind::NotFound => {}
         reaped => reaped?,
@@ -74,7 +76,6 @@ pub fn clean(home: &Home, name: &Name) -> Result<Vec<Branch>> {
     while store.layout.sweep_sockets()? && began.elapsed() < SERVER_ENDING {
         std::thread::sleep(Duration::from_millis(10));
     }
-    let ops = Ops::as_person(store);
     // Where the repository has gone, nothing says that a worktree's work is merged, so it stays.
     let kept = ops.tidy_branches().or_else(|_| ops.stranded_worktrees()).unwrap_or_default();
     ops.store.remove().map(|()| kept)

@@ -33,7 +33,10 @@ pub use members::{Stopping, locate};
 pub use paneteam_branches::{Branch, Holder, Preview, REPOSITORY_VARIABLES};
 pub use status::{MemberView, Status, TaskCounts};
 pub use tasks::TaskView;
-pub use teams::{TeamSummary, summaries};
+pub use teams::{TeamSummary, ended_teams, summaries};
+
+/// How long a killed process may take to let go of its lock.
+const DYING: Duration = Duration::from_secs(2);
 
 /// One team, and the member or person on whose behalf it is used.
 #[derive(Debug, Clone)]
@@ -70,6 +73,22 @@ impl Ops {
 
     pub fn is_running(&self) -> bool {
         self.store.layout.lead_life().is_held()
+    }
+
+    /// Whether the team is not running, also if its lead process was killed just now.
+    ///
+    /// Such a process holds its lock until its last thread has gone. Unlike a living one it does
+    /// not answer, so only a silent lead process is waited for.
+    pub fn has_ended(&self) -> Result<bool> {
+        if !self.is_running() {
+            return Ok(true);
+        }
+        let roster = self.store.transact(|team| team.roster());
+        let socket = roster.ok().and_then(|roster| roster.lead_socket.clone());
+        if socket.is_some_and(|socket| wire::answers(&socket, DYING)) {
+            return Ok(false);
+        }
+        self.store.layout.lead_life().ends_within(DYING)
     }
 
     pub fn require_running(&self) -> Result<()> {

@@ -116,7 +116,7 @@ impl Ops {
             team.stop_team()
         };
         if let Err(unrecorded) = self.store.transact(stop)
-            && self.is_running()
+            && !self.has_ended()?
         {
             wire::ask::<()>(&socket, &Request::Stop).map_err(|_| unrecorded)?;
         }

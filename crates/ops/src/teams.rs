@@ -1,10 +1,12 @@
 //! The teams in the state directory, and which one a command means.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use paneteam_model::{Error, ErrorKind, Mode, Name, Result, Timestamp, text};
 use paneteam_store::{Home, Store, io_error};
 use serde::Serialize;
+
+use crate::Ops;
 
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -38,21 +40,44 @@ pub fn summaries(home: &Home) -> Result<Vec<Result<TeamSummary>>> {
     Ok(home.teams()?.iter().map(|name| summary(home, name)).collect())
 }
 
+/// The teams of the project that `directory` is in. One that ran further up, as in the home
+/// directory, is another project's.
+fn nearest<'a>(directory: &Path, teams: &'a [TeamSummary]) -> Vec<&'a TeamSummary> {
+    let of_project = |project: &Path| teams.iter().filter(|team| team.project == project).collect();
+    directory
+        .ancestors()
+        .map(of_project)
+        .find(|found: &Vec<_>| !found.is_empty())
+        .unwrap_or_default()
+}
+
+/// The ended teams of the project that `directory` is in, and of projects that have gone.
+pub fn ended_teams(home: &Home, directory: &Path) -> Result<Vec<Name>> {
+    let teams: Vec<_> = summaries(home)?.into_iter().flatten().collect();
+    let own = nearest(directory, &teams);
+    let mut ended = Vec::new();
+    for team in &teams {
+        let is_own = own.iter().any(|own| own.team == team.team);
+        if (is_own || !team.project.exists()) && Ops::as_person(team.store.clone()).has_ended()? {
+            ended.push(team.team.clone());
+        }
+    }
+    Ok(ended)
+}
+
 /// The team running in this directory or the nearest above it, else the latest that ran there.
 pub(crate) fn of_this_project(home: &Home) -> Result<Store> {
     let here = std::env::current_dir().map_err(io_error("find", ".".as_ref()))?;
     let (running, ended): (Vec<_>, Vec<_>) =
         home.teams()?.into_iter().partition(|name| home.team(name).lead_life().is_held());
-    let nearest = |names: &[Name]| {
-        let found = names.iter().filter_map(|name| summary(home, name).ok());
-        let mut found: Vec<_> = found.filter(|team| here.starts_with(&team.project)).collect();
-        let deepest = found.iter().map(|team| team.project.components().count()).max();
-        found.retain(|team| Some(team.project.components().count()) == deepest);
-        found
+    let mut errors = Vec::new();
+    let mut read = |names: &[Name]| -> Vec<_> {
+        let readable = |name| summary(home, name).map_err(|error| errors.push(error)).ok();
+        names.iter().filter_map(readable).collect()
     };
-    let chosen = match nearest(&running).as_slice() {
-        [] => nearest(&ended).into_iter().max_by_key(|team| team.started),
-        [only] => Some(only.clone()),
+    match nearest(&here, &read(&running)).as_slice() {
+        [] => {}
+        [only] => return Ok(only.store.clone()),
         several => {
             let names = text::list(several.iter().map(|team| &team.team));
             return Err(Error::usage(
@@ -60,16 +85,14 @@ pub(crate) fn of_this_project(home: &Home) -> Result<Store> {
                 "choose one with --team",
             ));
         }
-    };
-    let none = || {
+    }
+    if let Some(latest) = nearest(&here, &read(&ended)).iter().max_by_key(|team| team.started) {
+        return Ok(latest.store.clone());
+    }
+    // A team that cannot be read may be this project's.
+    Err(errors.into_iter().find(|error| error.kind == ErrorKind::Failed).unwrap_or_else(|| {
         let hint =
             "start one with `paneteam`, or name one with --team; `paneteam teams` lists them";
         Error::not_found(format!("there is no team for {}", here.display()), hint)
-    };
-    // A team that cannot be read may be this project's.
-    let unreadable = || {
-        let mut errors = summaries(home).ok()?.into_iter().filter_map(Result::err);
-        errors.find(|error| error.kind == ErrorKind::Failed)
-    };
-    chosen.map(|team| team.store).ok_or_else(|| unreadable().unwrap_or_else(none))
+    }))
 }

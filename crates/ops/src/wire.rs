@@ -4,9 +4,10 @@ use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use paneteam_model::{Error, Name, Result};
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 /// Room for a whole environment.
@@ -21,6 +22,8 @@ pub enum Request {
     },
     Focus(Name),
     Peek(Name),
+    /// Answered at once, to show that the lead process lives.
+    Ping,
     /// Stop the team, although the disk has no room to record that.
     Stop,
 }
@@ -68,6 +71,17 @@ pub fn ask<T: DeserializeOwned>(socket: &Path, request: &Request) -> Result<(T, 
         )
     })?;
     Ok((answer.map_err(|(message, hint)| Error::failed(message, hint))?, stream))
+}
+
+/// Whether a lead process answers at `socket` in time.
+pub(crate) fn answers(socket: &Path, patience: Duration) -> bool {
+    let exchange = || {
+        let stream = UnixStream::connect(socket)?;
+        stream.set_read_timeout(Some(patience))?;
+        write(&stream, &Request::Ping)?;
+        read::<IgnoredAny>(&stream)
+    };
+    exchange().is_ok()
 }
 
 #[cfg(test)]

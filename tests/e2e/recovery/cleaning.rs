@@ -1,6 +1,7 @@
 //! Stopping and cleaning leave nothing behind, and touch nothing that is not the team's.
 
 use std::fs;
+use std::os::unix::net::UnixListener;
 
 use super::*;
 
@@ -101,4 +102,29 @@ fn a_team_untouched_for_a_month_goes_at_the_next_start() {
         .spawn();
 
     wait_for("the old team to go", || team_file(&sandbox, "").exists(), |exists| !exists);
+}
+
+/// A killed process closes its files some time after `kill` returns. Here the test holds the lead
+/// process's lock and socket, and lets go of them only once the command has come upon them.
+#[test]
+fn clean_and_resume_wait_for_a_lead_process_that_is_still_dying() {
+    for command in [&["clean"][..], &["clean", "--team", "project"], &["resume", "--detach"]] {
+        let sandbox = team();
+        kill_everything(&sandbox);
+        let roster = sandbox.read(team_file(&sandbox, "config.json")).unwrap();
+        let roster: Value = serde_json::from_str(&roster).unwrap();
+        let socket = roster["leadSocket"].as_str().unwrap();
+        fs::remove_file(socket).unwrap();
+        let listener = UnixListener::bind(socket).unwrap();
+        listener.set_nonblocking(true).unwrap();
+        let lock = fs::File::open(team_file(&sandbox, "lead.lock")).unwrap();
+        lock.lock().unwrap();
+
+        let running = sandbox.cli(command).spawn();
+        let unanswered = wait_for("its call", || listener.accept(), Result::is_ok);
+        drop((unanswered, listener, lock));
+
+        running.finish().expect_code(0);
+        assert_eq!(team_file(&sandbox, "").exists(), command[0] == "resume");
+    }
 }

@@ -18,19 +18,7 @@ pub fn run(global: &Global) -> Result<()> {
     }
     let names = match global.named_team()? {
         Some(name) => vec![name],
-        None => {
-            let here = current_dir()?;
-            let teams: Vec<_> = paneteam_ops::summaries(&home)?.into_iter().flatten().collect();
-            // A team that ran further up, as in the home directory, is another project's.
-            let project =
-                here.ancestors().find(|dir| teams.iter().any(|team| team.project == *dir));
-            teams
-                .into_iter()
-                .filter(|team| !team.running)
-                .filter(|team| project == Some(&team.project) || !team.project.exists())
-                .map(|team| team.team)
-                .collect()
-        }
+        None => paneteam_ops::ended_teams(&home, &current_dir()?)?,
     };
     let kept = names
         .iter()

@@ -1,8 +1,6 @@
 //! `paneteam resume`.
 
-use std::time::Duration;
-
-use paneteam_model::{Error, Result};
+use paneteam_model::{Error, Mode, Result};
 
 use crate::cli::Global;
 use crate::launch::{Display, Preparation};
@@ -22,8 +20,7 @@ pub fn run(global: &Global, mut args: Args) -> Result<()> {
         let message = format!("team {} is Claude Code's own", ops.name());
         return Err(Error::refused(message, "`paneteam join` adds a teammate to it again"));
     }
-    // A lead process that has just been killed holds its lock for a moment more.
-    if !ops.store.layout.lead_life().ends_within(Duration::from_secs(1))? {
+    if !ops.has_ended()? {
         return Err(Error::refused(
             format!("team {} is running", ops.name()),
             "`paneteam attach` shows it",
@@ -31,8 +28,8 @@ pub fn run(global: &Global, mut args: Args) -> Result<()> {
     }
     // A team that ran unseen stays so. Any other is shown in whatever suits this terminal.
     let display = &mut args.display;
-    display.teammate_mode =
-        display.teammate_mode.or((roster.mode == paneteam_model::Mode::Headless && display.detach)
-            .then_some(roster.mode));
+    display.teammate_mode = display
+        .teammate_mode
+        .or((roster.mode == Mode::Headless && display.detach).then_some(roster.mode));
     Preparation::new(roster.project.clone(), None, args.display)?.launch(global, &ops)
 }
