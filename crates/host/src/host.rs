@@ -161,8 +161,10 @@ impl Host {
         // Off this thread, because an agent's hooks may still call the adapter as it exits.
         let ending = tokio::task::spawn_blocking(|| {
             tree::end_descendants(GRACE);
-            // Where orphans cannot be adopted, as on macOS, only their mark finds them.
-            std::env::var(tree::MARK).iter().for_each(|mark| tree::end_marked(mark, GRACE));
+            // Only Linux lets a host adopt orphans. Elsewhere nothing but their mark finds them.
+            if !cfg!(target_os = "linux") {
+                std::env::var(tree::MARK).iter().for_each(|mark| tree::end_marked(mark, GRACE));
+            }
         });
         ending.await.map_err(unable)
     }
