@@ -269,10 +269,8 @@ impl<'a> Team<'a> {
 
     /// Whether a message that was sent has had its receipt.
     pub fn is_received(&mut self, message: &Message) -> Result<bool> {
-        let roster = self.roster()?;
-        let mailbox = roster.mailbox(&message.to);
-        Ok(roster.is_model(&mailbox) && self.presence(&mailbox)?.unsaved.contains(&message.id)
-            || self.open(&mailbox, message.letter())?.is_none())
+        let mailbox = self.roster()?.mailbox(&message.to);
+        Ok(!self.unread(&mailbox)?.contains(&message.letter()))
     }
 
     /// `None` if the message has been taken, or was damaged.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use paneteam_model::{Error, Letter, Message, Name, Outgoing, Result, State, Team};
+use paneteam_model::{Error, Message, Name, Outgoing, Result, State, Team};
 use paneteam_store::Topic;
 
 use crate::{Ops, timed_out};
@@ -84,20 +84,14 @@ impl Ops {
         mut show: impl FnMut(&[Rc<Message>]) -> Result<()>,
     ) -> Result<usize> {
         let _one_reader = self.store.layout.reader_life(mailbox).take_in_turn()?;
-        let open = |team: &mut Team, letters: &[Letter]| -> Result<Vec<_>> {
-            let page = letters.iter().take(PAGE);
-            page.filter_map(|letter| team.open(mailbox, *letter).transpose()).collect()
-        };
-        // The first page comes with the list, since a waiting reader has only that.
-        let (unread, mut first) = self.store.transact(|team| {
-            let unread = team.unread(mailbox)?;
-            let first = open(team, &unread)?;
-            Ok((unread, Some(first)))
-        })?;
         let mut shown = 0;
-        for letters in unread.chunks(PAGE) {
-            let later = || self.store.transact(|team| open(team, letters));
-            let messages = first.take().map_or_else(later, Ok)?;
+        for letters in self.store.transact(|team| team.unread(mailbox))?.chunks(PAGE) {
+            let messages: Vec<_> = self.store.transact(|team| {
+                letters
+                    .iter()
+                    .filter_map(|letter| team.open(mailbox, *letter).transpose())
+                    .collect()
+            })?;
             show(&messages)?;
             self.apply(|team, reader| team.mark_read(reader, letters))?;
             shown += messages.len();
