@@ -99,6 +99,21 @@ fn a_worktree_outside_git_is_an_error_and_adds_no_member() {
 }
 
 #[test]
+fn a_branch_in_the_way_of_the_teams_is_avoided_or_named_with_the_remedy() {
+    let sandbox = repository();
+    git(&sandbox, "branch paneteam");
+    sandbox.start_team("headless");
+
+    let refusal = sandbox.cli(&["spawn", "ann", "--agent", "shell", "--worktree"]).fails(4);
+    assert!(refusal.contains("git branch -m paneteam"), "{refusal}");
+
+    git(&sandbox, "branch -m paneteam paneteam/project");
+    let dir = isolated(&sandbox, "ann", "shell");
+    let branch = sandbox.shell("git branch --show-current").cwd(dir).ok();
+    assert_eq!(branch, "paneteam/project.2/member/ann\n");
+}
+
+#[test]
 fn a_spawn_warns_that_uncommitted_changes_are_not_seen() {
     let sandbox = repository();
     sandbox.write("shared.txt", "edited");

@@ -4,6 +4,7 @@
 //! happens whole or not at all, and never leaves a conflict behind.
 
 use std::collections::HashSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use paneteam_model::Error;
@@ -79,14 +80,35 @@ impl Branches {
             |filter| git.paths(["diff-tree", "-r", "-z", "--name-only", filter, &before, &tree]);
         preview.files = changed("--diff-filter=ADMT")?;
         let added: HashSet<_> = changed("--diff-filter=A")?.into_iter().collect();
+        let deleted: HashSet<_> = changed("--diff-filter=D")?.into_iter().collect();
         let local: HashSet<_> = self.uncommitted()?.into_iter().collect();
         let is_in_the_way = |file: &&PathBuf| {
             file.ancestors().any(|part| local.contains(part))
-                || (added.contains(*file) && is_file_or_link(&self.checkout.join(file)))
+                || (added.contains(*file) && self.has_no_room_for(file, &deleted))
         };
         preview.in_the_way = preview.files.iter().filter(is_in_the_way).cloned().collect();
         preview.plan = Some(Plan { head, tip, tree });
         Ok(preview)
+    }
+
+    /// Whether a new file would displace something that the merge does not delete: a file in its
+    /// place or in that of one of its directories, or a directory with any file in it.
+    fn has_no_room_for(&self, file: &Path, deleted: &HashSet<PathBuf>) -> bool {
+        let not_directories =
+            file.ancestors().filter(|part| !is_real_dir(&self.checkout.join(part)));
+        self.keeps_a_file_at(not_directories.last().unwrap_or(file), deleted)
+    }
+
+    fn keeps_a_file_at(&self, place: &Path, deleted: &HashSet<PathBuf>) -> bool {
+        let path = self.checkout.join(place);
+        if deleted.contains(place) {
+            false
+        } else if is_real_dir(&path) {
+            let mut entries = fs::read_dir(path).into_iter().flatten().flatten();
+            entries.any(|entry| self.keeps_a_file_at(&place.join(entry.file_name()), deleted))
+        } else {
+            path.symlink_metadata().is_ok()
+        }
     }
 
     /// Does what `preview` showed, or refuses and changes nothing.
@@ -150,8 +172,4 @@ impl Branches {
 fn under_way(git: &Git) -> Result<Option<&'static str>, Error> {
     let git_dir = git::path(git.run(["rev-parse", "--absolute-git-dir"])?.trim_ascii_end());
     Ok(UNDER_WAY.into_iter().find(|(file, _)| git_dir.join(file).exists()).map(|(_, what)| what))
-}
-
-fn is_file_or_link(path: &Path) -> bool {
-    path.symlink_metadata().is_ok() && !is_real_dir(path)
 }

@@ -59,9 +59,22 @@ impl Branches {
         integration_branch(&self.label)
     }
 
-    /// Whether neither a branch nor a directory has been left under this label.
+    /// Whether no branch and no directory has this label. Fails if no label would do.
     pub fn is_unused(&self) -> Result<bool, Error> {
-        Ok(!self.root.exists() && self.survey()?.is_empty())
+        self.require_no_branch("paneteam")?;
+        let namesake = self.git().resolve(&format!("refs/heads/paneteam/{}", self.label))?;
+        Ok(namesake.is_none() && !self.root.exists() && self.survey()?.is_empty())
+    }
+
+    /// Git keeps branches as paths, so it cannot have both `a` and `a/b`.
+    fn require_no_branch(&self, name: &str) -> Result<(), Error> {
+        if self.git().resolve(&format!("refs/heads/{name}"))?.is_none() {
+            return Ok(());
+        }
+        Err(Error::refused(
+            format!("your branch {name} keeps git from making the team's branches, {name}/..."),
+            format!("rename it with `git branch -m {name} NEW-NAME`, or do without worktrees"),
+        ))
     }
 
     /// A member's worktree, whether or not it exists yet.
@@ -82,6 +95,8 @@ impl Branches {
             return Ok(false);
         }
         require_recent(&git)?;
+        self.require_no_branch("paneteam")?;
+        self.require_no_branch(self.prefix().trim_end_matches('/'))?;
         let start = match git.resolve("HEAD")? {
             Some(head) => head,
             None => git.clone().with_identity()?.text([

@@ -63,6 +63,36 @@ fn a_changed_an_untracked_and_an_ignored_file_are_never_overwritten() {
 }
 
 #[test]
+fn the_preview_finds_a_directory_in_the_way_of_a_file_and_a_file_in_that_of_a_directory() {
+    for (teams, mine) in
+        [(".env", ".env/deep/key"), ("new", "new/draft"), (".env/key", ".env"), ("new/a", "new")]
+    {
+        let project = Project::new();
+        project.land(&[(".gitignore", ""), (teams, "team")]);
+        write(&project.checkout, &[(mine, "mine")]);
+        assert_eq!(project.team.preview().unwrap().in_the_way, [Path::new(teams)]);
+        assert_refused_without_change(&project, &format!("uncommitted {teams}"));
+    }
+}
+
+#[test]
+fn neither_an_empty_directory_nor_what_the_merge_deletes_is_in_the_way() {
+    let project = Project::new();
+    commit(&project.checkout, &[("directory/old", "")]);
+    let tree = project.working("ann", "1", &[("empty", "team")]);
+    git(&tree.path(), "rm -r --quiet directory shared.txt");
+    write(&tree.path(), &[("directory", "team"), ("shared.txt/new", "team")]);
+    complete(&tree, "1").unwrap();
+    fs::create_dir_all(project.checkout.join("empty/too")).unwrap();
+
+    merge(&project).unwrap();
+
+    for file in ["empty", "directory", "shared.txt/new"] {
+        assert_eq!(read(&project.checkout, file), "team");
+    }
+}
+
+#[test]
 fn a_merge_of_the_persons_own_is_not_disturbed() {
     let project = Project::new();
     project.land(&[("a", "")]);
