@@ -4,9 +4,8 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use paneteam_tests::processes::{self, Signal};
-use paneteam_tests::{Sandbox, Value, json, tools_dir, wait_for};
+use paneteam_tests::{Mcp, Sandbox, Value, json, tools_dir, wait_for};
 
-use crate::fixtures::Tools;
 use crate::screen::Screen;
 use crate::stand_in::{self, StandIn};
 use crate::table::{Samples, Table, Target};
@@ -73,7 +72,7 @@ fn own_share(table: &mut Table) {
 }
 
 /// Mail starts a turn that edits one file. Returns the time of the mail, then of each hook.
-fn turn(sender: &mut Tools, reader: &StandIn, sample: usize) -> [Duration; 5] {
+fn turn(sender: &mut Mcp, reader: &StandIn, sample: usize) -> [Duration; 5] {
     // The turn before has been recorded by then, as it would be between real messages.
     thread::sleep(Duration::from_millis(10));
     let (words, start) = (format!("note-{sample}"), Instant::now());

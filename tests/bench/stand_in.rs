@@ -10,9 +10,8 @@ use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use paneteam_tests::{Sandbox, Value, json};
+use paneteam_tests::{Mcp, Sandbox, Value, json};
 
-use crate::fixtures::Tools;
 use crate::timing::time;
 
 /// Puts the stand-in first on the sandbox's `PATH`. It echoes every key.
@@ -34,7 +33,7 @@ pub struct StandIn<'a> {
     sandbox: &'a Sandbox,
     settings: Value,
     inbox: UnixListener,
-    pub tools: Tools,
+    pub tools: Mcp,
 }
 
 impl<'a> StandIn<'a> {
@@ -52,7 +51,7 @@ impl<'a> StandIn<'a> {
         for (variable, value) in config["mcpServers"]["team"]["env"].as_object().expect("a map") {
             server = server.env(variable, value.as_str().expect("text"));
         }
-        let tools = Tools::start(server);
+        let tools = Mcp::start(server);
         let stand_in = Self { sandbox, settings: file("--settings"), inbox: listener, tools };
         stand_in.hook("SessionStart", json!({"source": "startup"}));
         stand_in

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use paneteam_tests::{Sandbox, Value, wait_until};
 
-use crate::fixtures::{Tools, add_backlog, add_crowd, team};
+use crate::fixtures::{add_backlog, add_crowd, team};
 use crate::screen::Screen;
 use crate::table::Table;
 use crate::timing::run;
@@ -103,8 +103,8 @@ pub fn tools(table: &mut Table) {
     let calls = CALLS.iter().map(|(_, tool, arguments)| format!("`{tool} {arguments}`"));
     let labels = ["Starting the server and listing its tools".to_owned()].into_iter().chain(calls);
     add_rows(table, labels.collect(), |side| {
-        let (mut person, start) = (Tools::of(&teams[side], "user"), Instant::now());
-        let mut ann = Tools::of(&teams[side], "ann");
+        let (mut person, start) = (teams[side].mcp("user"), Instant::now());
+        let mut ann = teams[side].mcp("ann");
         let (mut times, mut newest) = (vec![start.elapsed()], String::new());
         for &(by_ann, tool, arguments) in CALLS {
             let arguments: Value =

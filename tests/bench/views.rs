@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use paneteam_tests::{Sandbox, json};
 
-use crate::fixtures::{self, Tools};
+use crate::fixtures;
 use crate::screen::Screen;
 use crate::stand_in;
 use crate::table::{Table, Target};
@@ -49,7 +49,7 @@ fn echo_under_flood(table: &mut Table) {
 fn large_dashboard(table: &mut Table) {
     let sandbox = fixtures::team();
     fixtures::add_crowd(&sandbox);
-    let mut ann = Tools::of(&sandbox, "ann");
+    let mut ann = sandbox.mcp("ann");
     fixtures::add_tasks(&mut ann, TASKS);
     let open = || {
         let start = Instant::now();

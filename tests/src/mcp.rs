@@ -1,43 +1,66 @@
 //! An MCP client, for calling paneteam's tools as an agent would but with no agent.
 
+use std::io::{BufRead, BufReader, Write};
+use std::os::fd::AsFd;
+use std::process::{Child, ChildStdout, Stdio};
+
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use serde_json::{Value, json};
 
-use crate::{Running, Sandbox, wait_for};
+use crate::{Cmd, Sandbox, patience};
 
 impl Sandbox {
-    /// Starts `paneteam mcp` as this member and greets it.
+    /// Starts `paneteam mcp` as this member.
     #[track_caller]
     pub fn mcp(&self, member: &str) -> Mcp {
-        let mut mcp = Mcp { server: self.cli(&["mcp"]).member(member).spawn(), last_id: 0 };
+        Mcp::start(self.cli(&["mcp"]).member(member))
+    }
+}
+
+/// A session with the `team` server over its standard streams, which ends when it is dropped.
+///
+/// It blocks on each answer and does not poll, so that benchmarks can time its calls.
+pub struct Mcp {
+    server: Child,
+    answers: BufReader<ChildStdout>,
+    last_id: u64,
+}
+
+impl Drop for Mcp {
+    fn drop(&mut self) {
+        let _ = (self.server.kill(), self.server.wait());
+    }
+}
+
+impl Mcp {
+    /// Starts the server, greets it and lists its tools, as an agent does.
+    #[track_caller]
+    pub fn start(server: Cmd) -> Self {
+        let mut server = server.into_std();
+        let mut server = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("mcp");
+        let answers = BufReader::new(server.stdout.take().expect("piped"));
+        let mut mcp = Self { server, answers, last_id: 0 };
         let client = json!({"name": "paneteam-tests", "version": "0"});
         let hello =
             json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
         mcp.request("initialize", hello);
         mcp.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+        mcp.tools();
         mcp
     }
-}
 
-/// A session with the `team` server over its standard streams.
-pub struct Mcp {
-    /// The server's process.
-    pub server: Running,
-    last_id: u64,
-}
-
-impl Mcp {
     /// Makes any request and returns the whole response.
     #[track_caller]
     pub fn request(&mut self, method: &str, params: Value) -> Value {
         self.last_id += 1;
         let id = self.last_id;
         self.send(&json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}));
-        let response = || {
-            let printed = self.server.stdout();
-            let mut messages = printed.lines().rev().flat_map(serde_json::from_str::<Value>);
-            (messages.find(|message| message["id"] == id), self.server.stderr())
-        };
-        wait_for(method, response, |(found, _)| found.is_some()).0.expect("waited for")
+        loop {
+            let message = self.receive();
+            if message["id"] == id {
+                return message;
+            }
+        }
     }
 
     /// The names of the tools on offer.
@@ -69,8 +92,21 @@ impl Mcp {
         self.attempt(tool, arguments).expect_err("the tool refuses")
     }
 
+    #[track_caller]
     fn send(&mut self, message: &Value) {
-        self.server.write(format!("{message}\n"));
+        let input = self.server.stdin.as_mut().expect("piped");
+        input.write_all(format!("{message}\n").as_bytes()).expect("a live server");
+    }
+
+    #[track_caller]
+    fn receive(&mut self) -> Value {
+        if self.answers.buffer().is_empty() {
+            let output = PollFd::new(self.answers.get_ref().as_fd(), PollFlags::POLLIN);
+            let limit = PollTimeout::try_from(patience()).unwrap_or(PollTimeout::MAX);
+            assert_eq!(poll(&mut [output], limit), Ok(1), "the server did not answer");
+        }
+        let line = (&mut self.answers).lines().next().expect("a live server").expect("text");
+        serde_json::from_str(&line).expect("JSON")
     }
 }
 
