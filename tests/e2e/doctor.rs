@@ -1,11 +1,16 @@
 //! `paneteam doctor`, and a first run on a machine that lacks things.
 
-use paneteam_tests::{Sandbox, Value, json};
+use paneteam_tests::{Cmd, Sandbox, Value, json};
 
 /// Runs `doctor`, requires this exit code, and returns its checks. Every problem must have a remedy.
 #[track_caller]
 fn examine(sandbox: &Sandbox, options: &[&str], code: i32) -> Vec<Value> {
-    let output = sandbox.cli(&["doctor", "--json"]).args(options).run().expect_code(code);
+    checks_of(sandbox.cli(&["doctor", "--json"]).args(options), code)
+}
+
+#[track_caller]
+fn checks_of(doctor: Cmd, code: i32) -> Vec<Value> {
+    let output = doctor.run().expect_code(code);
     let report: Value = serde_json::from_str(&output.stdout).unwrap();
     assert_eq!(report["ok"], code == 0);
     let checks = report["checks"].as_array().unwrap().clone();
@@ -125,6 +130,25 @@ fn what_would_stop_a_start_is_an_error_and_the_rest_is_still_checked() {
     let checks = examine(&sandbox, &[], 1);
     assert_found(&checks, "settings", "error", "config.toml:2");
     assert_found(&checks, "claude", "ok", "as tested");
+}
+
+/// The machine is changed only in a namespace of the test's own, which needs no privilege.
+#[cfg(target_os = "linux")]
+#[test]
+fn managed_settings_that_stop_hooks_and_a_refused_watch_are_found() {
+    let sandbox = with_stand_ins(&[("claude", "echo 2.1.358")]);
+    let script = r#"own=$PATH; PATH=/usr/bin:/bin
+        echo 0 >/proc/sys/user/max_inotify_instances &&
+        mount -t tmpfs etc /etc && mkdir /etc/claude-code &&
+        echo '{"allowManagedHooksOnly": true}' >/etc/claude-code/managed-settings.json &&
+        PATH=$own "$0" doctor --json"#;
+    let doctor = sandbox.command("/usr/bin/unshare").args(&["--map-root-user", "--mount"]);
+    let paneteam = paneteam_tests::paneteam_binary();
+
+    let checks = checks_of(doctor.args(&["/bin/sh", "-c", script, paneteam.to_str().unwrap()]), 1);
+
+    assert_found(&checks, "claude", "error", "allowManagedHooksOnly");
+    assert_found(&checks, "watching", "warning", "max_user_instances");
 }
 
 #[test]

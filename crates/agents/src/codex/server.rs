@@ -80,3 +80,35 @@ impl Drop for Server {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_log_past_its_limit_starts_again_under_the_running_server() {
+        let dir = tempfile::tempdir().unwrap();
+        let (socket, log) = (dir.path().join("socket"), dir.path().join("codex-server.log"));
+        let _listener = tokio::net::UnixListener::bind(&socket).unwrap();
+        let (emptied, grown) = (dir.path().join("emptied"), dir.path().join("grown"));
+        for pipe in [&emptied, &grown] {
+            nix::unistd::mkfifo(pipe, nix::sys::stat::Mode::S_IRWXU).unwrap();
+        }
+        let script =
+            format!("head -c {LOG_BYTES} /dev/zero; echo; : >grown; : <emptied; echo more");
+        let program = Program {
+            argv: ["/bin/sh", "-c", &script].map(Into::into).into(),
+            env: vec![("PATH".into(), "/usr/bin:/bin".into())],
+            cwd: dir.path().into(),
+        };
+        let mut server = Server::start(&program, &socket, dir.path()).await.unwrap();
+
+        fs::read(grown).unwrap();
+        server.trim_log();
+        fs::write(emptied, "").unwrap();
+        server.ended().await;
+        server.trim_log();
+
+        assert_eq!(fs::metadata(log).unwrap().len(), "more\n".len() as u64);
+    }
+}
