@@ -1,6 +1,6 @@
 //! `paneteam mcp`: the team's tools, served on standard input and output.
 
-use std::sync::Arc;
+mod transport;
 
 use paneteam_model::{Error, Result};
 use paneteam_ops::Ops;
@@ -10,7 +10,7 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use tokio::sync::{Mutex, Notify};
+use tokio::sync::Mutex;
 
 use crate::cli::Global;
 use crate::tools;
@@ -18,7 +18,6 @@ use crate::tools;
 struct Server {
     ops: Ops,
     tools: Vec<Tool>,
-    listed: Arc<Notify>,
     /// Calls of one reply take effect in the order in which they were written.
     in_turn: Mutex<()>,
 }
@@ -34,7 +33,6 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        self.listed.notify_one();
         Ok(ListToolsResult::with_all_items(self.tools.clone()))
     }
 
@@ -61,16 +59,11 @@ impl ServerHandler for Server {
 
 pub fn run(global: &Global) -> Result<()> {
     let ops = global.connect()?;
-    let listed = Arc::new(Notify::new());
-    let server = Server {
-        tools: tools::offered(&ops)?,
-        ops,
-        listed: listed.clone(),
-        in_turn: Mutex::new(()),
-    };
+    let server = Server { tools: tools::offered(&ops)?, ops, in_turn: Mutex::new(()) };
     let serve = async {
-        tokio::spawn(paneteam_agents::courier(async move { listed.notified().await }));
-        server.serve(rmcp::transport::stdio()).await?.waiting().await?;
+        let (transport, listed) = transport::announcing(rmcp::transport::stdio());
+        tokio::spawn(paneteam_agents::courier(listed));
+        server.serve(transport).await?.waiting().await?;
         anyhow::Ok(())
     };
     let failed = |error: anyhow::Error| {
