@@ -1,6 +1,6 @@
 //! Process trees: who started us, and ending everything that a member started.
 //!
-//! A process is signalled only after it was seen to carry our mark or to descend from one that
+//! A process is ended only after it was seen to carry our mark or to descend from one that
 //! does, and then through a handle that cannot come to mean another process.
 
 #[cfg_attr(target_os = "linux", path = "tree/linux.rs")]
@@ -11,6 +11,7 @@ pub(crate) mod tests;
 
 use std::collections::{HashMap, HashSet};
 use std::os::fd::AsFd;
+use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{iter, process};
 
@@ -34,6 +35,7 @@ struct Process {
     parent: u32,
     /// When it started, which tells it from a later process with the same pid.
     started: u64,
+    is_suspended: bool,
 }
 
 impl Process {
@@ -75,6 +77,14 @@ pub fn end_marked(mark: &str, grace: Duration) {
 pub fn end_descendants(grace: Duration) {
     let this = process::id();
     end(|process| process.parent == this, grace);
+}
+
+/// Continues the suspended processes that have the file at `path` open.
+pub fn continue_users_of(path: &Path) {
+    let is_user = |process: &Process| process.is_suspended && system::has_open(process.pid, path);
+    for handle in system::list().into_iter().filter(is_user).filter_map(Handle::open) {
+        handle.signal(Signal::CONT);
+    }
 }
 
 fn end(is_root: impl Fn(Process) -> bool, grace: Duration) {

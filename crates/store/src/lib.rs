@@ -14,6 +14,7 @@ mod io;
 mod journal;
 mod layout;
 mod life;
+mod lock;
 mod store;
 mod watch;
 

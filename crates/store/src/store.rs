@@ -13,7 +13,7 @@ use paneteam_model::{
 use crate::apply::{Prepared, write_events};
 use crate::io::{flush, if_present, names_in, open_or_create, private_dir};
 use crate::journal::{Appended, Entry, Journal};
-use crate::{Layout, Life, io_error};
+use crate::{Layout, Life, io_error, lock};
 
 /// The lead process checkpoints a journal longer than this, in the background.
 const CHECKPOINT_BYTES: u64 = 8 << 20;
@@ -137,7 +137,7 @@ impl Store {
         // Looking works on a read-only disk too.
         let file = open_or_create(&path).or_else(|error| File::open(&path).map_err(|_| error));
         let file =
-            file.and_then(|file| file.lock().map(|()| file)).map_err(io_error("lock", &path))?;
+            file.and_then(|file| lock::take(file, &path)).map_err(io_error("lock", &path))?;
         let mut mark = [0; 64];
         let read = file.read_at(&mut mark, 0).map_err(io_error("read", &path))?;
         let mark = String::from_utf8_lossy(&mark[..read]);
@@ -287,9 +287,9 @@ impl Store {
         };
         let away = dir.with_file_name(format!(".{name}.removed"));
         remove(&away)?;
-        let lock = self.layout.lock();
-        let _locked = if_present(File::open(&lock).and_then(|file| file.lock().map(|()| file)))
-            .map_err(io_error("lock", &lock))?;
+        let path = self.layout.lock();
+        let _locked = if_present(File::open(&path).and_then(|file| lock::take(file, &path)))
+            .map_err(io_error("lock", &path))?;
         remove(tasks)?;
         if_present(fs::rename(dir, &away)).map_err(io_error("remove", dir))?;
         remove(&away)

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use std::{process, thread};
@@ -42,7 +43,12 @@ impl Stat {
             return None;
         };
         Some(Self {
-            process: Process { pid, parent: parent.parse().ok()?, started: started.parse().ok()? },
+            process: Process {
+                pid,
+                parent: parent.parse().ok()?,
+                started: started.parse().ok()?,
+                is_suspended: state == "T",
+            },
             group: group.parse().ok()?,
             session: session.parse().ok()?,
             // A process whose first thread has ended shows as a zombie while the others run.
@@ -72,6 +78,12 @@ pub(super) fn has_in_environment(pid: u32, entry: &str) -> bool {
     fs::read(format!("/proc/{pid}/environ")).is_ok_and(|environment| {
         environment.split(|&byte| byte == 0).any(|found| found == entry.as_bytes())
     })
+}
+
+pub(super) fn has_open(pid: u32, path: &Path) -> bool {
+    let Ok(path) = path.canonicalize() else { return false };
+    let mut open = fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
+    open.any(|descriptor| descriptor.path().read_link().is_ok_and(|target| target == path))
 }
 
 /// Marks this process and its descendants in a way that outlasts `env -i`, and a daemon that writes

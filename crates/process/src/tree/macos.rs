@@ -2,6 +2,7 @@
 
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
+use std::path::Path;
 
 use nix::sys::event::{EvFlags, EventFilter, FilterFlag, KEvent, Kqueue};
 use rustix::io::Errno;
@@ -27,7 +28,8 @@ fn look<T>(
 
 fn describe(process: &sysinfo::Process) -> Process {
     let parent = process.parent().map_or(0, sysinfo::Pid::as_u32);
-    Process { pid: process.pid().as_u32(), parent, started: process.start_time() }
+    let is_suspended = process.status() == ProcessStatus::Stop;
+    Process { pid: process.pid().as_u32(), parent, started: process.start_time(), is_suspended }
 }
 
 pub(super) fn find(pid: u32) -> Option<Process> {
@@ -49,6 +51,12 @@ pub(super) fn has_in_environment(pid: u32, entry: &str) -> bool {
         |process: &sysinfo::Process| process.environ().iter().any(|found| found == entry);
     look(ProcessesToUpdate::Some(&[sysinfo::Pid::from_u32(pid)]), details, has_entry)
         .contains(&true)
+}
+
+pub(super) fn has_open(pid: u32, path: &Path) -> bool {
+    let mut lsof = std::process::Command::new("/usr/sbin/lsof");
+    lsof.args(["-t", "-a", "-p", &pid.to_string(), "--"]).arg(path);
+    lsof.output().is_ok_and(|found| !found.stdout.is_empty())
 }
 
 /// Does nothing: macOS does not show one process the limits of another.
