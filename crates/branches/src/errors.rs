@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use paneteam_model::Error;
+use paneteam_model::{Error, text};
 
 const MOST_FILES_NAMED: usize = 20;
 
@@ -27,10 +27,5 @@ pub(crate) fn removed(path: &Path, outcome: io::Result<()>) -> Result<(), Error>
 
 /// Names files in a sentence, and counts those past the first few.
 pub(crate) fn listing(files: &[PathBuf]) -> String {
-    let named: Vec<_> =
-        files.iter().take(MOST_FILES_NAMED).map(|file| file.to_string_lossy()).collect();
-    match files.len() - named.len() {
-        0 => named.join(", "),
-        rest => format!("{} and {rest} more", named.join(", ")),
-    }
+    text::list_some(files.iter().map(|file| file.display()), MOST_FILES_NAMED)
 }

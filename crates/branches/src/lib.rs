@@ -26,5 +26,5 @@ pub use git::REPOSITORY_VARIABLES;
 pub use merge::Preview;
 pub use survey::{Branch, Holder, stranded};
 pub use tasks::Begun;
-pub use team::Branches;
+pub use team::{Branches, OLDEST_GIT};
 pub use worktree::Worktree;

@@ -11,7 +11,7 @@ use crate::lock::Lock;
 use crate::worktree::Worktree;
 
 /// The first release whose `merge-tree` can merge without a checkout.
-const OLDEST_GIT: [u32; 2] = [2, 38];
+pub const OLDEST_GIT: [u32; 2] = [2, 38];
 
 /// The branches and worktrees of one team.
 #[derive(Clone, Debug)]

@@ -88,5 +88,5 @@ pub(crate) fn suggest(typed: &str, what: &str, choices: &[&str]) -> String {
 
 /// An error that need not stop the team, as one line.
 pub(crate) fn warning(error: &Error) -> String {
-    format!("{}; {}", error.message, error.hint)
+    error.with_hint()
 }

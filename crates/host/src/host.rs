@@ -125,7 +125,7 @@ impl Host {
                     }
                     break;
                 }
-                Err(error) => Ending::Died(format!("it could not start: {error} ({})", error.hint)),
+                Err(error) => Ending::Died(format!("it could not start: {}", error.with_hint())),
             };
             let output = self.terminal.last_output();
             self.apply(|team, name| {

@@ -51,9 +51,7 @@ fn look(host: &mut Host) -> Result<Found> {
             return Ok((Found::Dismissed, Vec::new()));
         }
         let task = team.board()?.task_of(name).map(|id| team.task(id)).transpose()?;
-        let mail =
-            team.unread(name)?.into_iter().filter_map(|letter| team.open(name, letter).transpose());
-        Ok((Found::Task(task), mail.collect::<Result<_>>()?))
+        Ok((Found::Task(task), team.open_unread(name)?))
     })?;
     if !mail.is_empty() {
         mail.iter()
@@ -77,7 +75,7 @@ async fn work(
     if member.worktree
         && let Err(error) = host.ops.try_begin_task(task.id)
     {
-        return record(host, task, false, format!("{error} ({})", error.hint)).await;
+        return record(host, task, false, error.with_hint()).await;
     }
     let mut stalls_at = Some(Instant::now() + patience);
     let (passed, result) = match Job::start(task, command) {
@@ -147,7 +145,7 @@ async fn record(
                 (passed, result) = (false, error.message)
             }
             Err(error) if error.kind == ErrorKind::Failed => {
-                host.terminal.show(format!("{error}: {}", error.hint));
+                host.terminal.show(error.with_hint());
                 if let Wake::Over(outcome) = host.next().await {
                     return Err(outcome);
                 }
@@ -169,7 +167,10 @@ impl Job {
     fn start(task: &Task, command: &str) -> std::io::Result<Self> {
         let (reader, writer) = std::io::pipe()?;
         let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", command]).env("PANETEAM_TASK", task.id.to_string()).process_group(0);
+        shell
+            .args(["-c", command])
+            .env(paneteam_ops::TASK_VARIABLE, task.id.to_string())
+            .process_group(0);
         let child =
             shell.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
         let pipe = pipe::Receiver::from_owned_fd(OwnedFd::from(reader))?;

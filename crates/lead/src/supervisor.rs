@@ -205,7 +205,7 @@ impl Supervisor {
         self.gone.clear();
         for (name, mark) in starting {
             if let Err(error) = self.start_host(&name, &mark) {
-                let why = format!("its pane could not be opened: {error} ({})", error.hint);
+                let why = format!("its pane could not be opened: {}", error.with_hint());
                 let _ = store.transact(|team| {
                     team.presence_mut(&name)
                         .map(|presence| presence.ending = Some(Ending::Died(why)))

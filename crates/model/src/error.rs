@@ -45,4 +45,9 @@ impl Error {
     pub fn timed_out(message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self::new(ErrorKind::TimedOut, message, hint)
     }
+
+    /// The cause and then the remedy, for where there is room for only one text.
+    pub fn with_hint(&self) -> String {
+        format!("{}; {}", self.message, self.hint)
+    }
 }

@@ -26,7 +26,6 @@ pub use jiff::Timestamp;
 pub use name::Name;
 pub use records::*;
 pub use rules::*;
-pub use shell::only_looks;
 pub use signal::{Action, Signal, Usage};
 pub use source::{Changes, Key, Salvage, Source};
 pub use team::{Team, decode};

@@ -2,8 +2,10 @@
 
 use crate::{Error, Result};
 
-/// Bytes in a message, prompt, plan, task description or result.
+/// Bytes in a message, prompt, task description or result.
 pub const TEXT_BYTES: usize = 1 << 20;
+/// Bytes in a plan, a command, standing instructions or the reason for an answer.
+pub const PASSAGE_BYTES: usize = 64 << 10;
 /// Bytes in a subject, summary, role name or file pattern.
 pub const LINE_BYTES: usize = 4096;
 /// Members of a team that are not stopped, the lead included.

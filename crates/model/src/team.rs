@@ -278,6 +278,17 @@ impl<'a> Team<'a> {
         self.load(&Key::Message(mailbox.clone(), letter))
     }
 
+    /// Those of the messages that can be opened.
+    pub fn open_all(&mut self, mailbox: &Name, letters: &[Letter]) -> Result<Vec<Rc<Message>>> {
+        letters.iter().filter_map(|letter| self.open(mailbox, *letter).transpose()).collect()
+    }
+
+    /// All the unread mail of a mailbox, oldest first.
+    pub fn open_unread(&mut self, mailbox: &Name) -> Result<Vec<Rc<Message>>> {
+        let letters = self.unread(mailbox)?;
+        self.open_all(mailbox, &letters)
+    }
+
     /// Adds a line to the event log.
     pub fn log(&mut self, event: EventKind, member: Option<&Name>, text: &str) -> &mut Event {
         let text = Some(text::headline(text, 200)).filter(|text| !text.is_empty());

@@ -36,6 +36,16 @@ pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
+/// The first `most` items joined by commas, and a count of the rest.
+pub fn list_some<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let named = list(items.by_ref().take(most));
+    match items.count() {
+        0 => named,
+        rest => format!("{named} and {rest} more"),
+    }
+}
+
 /// The choice that `typed` is most likely a misspelling of.
 pub fn nearest<'a>(typed: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = clip(typed, 128).to_lowercase();

@@ -85,12 +85,8 @@ pub fn clean(home: &Home, name: &Name) -> Result<Vec<Branch>> {
 /// prompt, so that it does not pass for the project's latest. Returns whether it was such a team.
 pub fn remove_if_unused(store: &Store) -> Result<bool> {
     let mut is_used = store.transact(|team| {
-        let mut has_mail = !team.unread(&Name::person())?.is_empty();
-        for letter in team.unread(&Name::lead())? {
-            has_mail |= team
-                .open(&Name::lead(), letter)?
-                .is_none_or(|mail| mail.purpose != Purpose::Prompt);
-        }
+        let has_mail = !team.unread(&Name::person())?.is_empty()
+            || team.open_unread(&Name::lead())?.iter().any(|mail| mail.purpose != Purpose::Prompt);
         Ok(has_mail || team.roster()?.teammates().next().is_some() || team.board()?.last_id > 0)
     })?;
     let mut log = EventReader::from_start(&store.layout);

@@ -19,6 +19,8 @@ use crate::{MEMBER_VARIABLE, Ops, TEAM_VARIABLE};
 
 /// Bytes of each of a gate's streams that go back to the member, taken from the end.
 const FEEDBACK_BYTES: usize = 4000;
+/// Holds the task's id for its `run` and `verify` commands.
+pub const TASK_VARIABLE: &str = "PANETEAM_TASK";
 /// Counts gates within gates, as when a `TaskCreated` hook adds a task.
 const DEPTH_VARIABLE: &str = "PANETEAM_GATE_DEPTH";
 const DEEPEST: u32 = 3;
@@ -141,7 +143,7 @@ impl Gates {
 
     fn require(&self, what: &str, line: &str, dir: &Path) -> Result<(), String> {
         let mut command = shell(line);
-        command.envs(self.commands.task.map(|id| ("PANETEAM_TASK", id.to_string())));
+        command.envs(self.commands.task.map(|id| (TASK_VARIABLE, id.to_string())));
         let ran = self.run(command, dir, &[], self.limit);
         if ran.succeeded() {
             return Ok(());

@@ -17,20 +17,21 @@ mod teams;
 pub mod wire;
 mod worktrees;
 
+use std::rc::Rc;
 use std::time::Duration;
 
-use paneteam_model::{Error, Name, Result, Team};
+use paneteam_model::{Error, Name, Result, Roster, Team};
 use paneteam_store::{Home, Store, Topic};
 
 pub use caller::{MEMBER_VARIABLE, TEAM_VARIABLE, calling_member, hosted_caller};
 pub use cleaning::{clean, clean_older_than, reap, remove_if_unused};
 pub use finishing::Completion;
 pub use founding::{Founding, found};
-pub use gates::Gates;
+pub use gates::{Gates, TASK_VARIABLE};
 pub use guard::{Guard, real_path};
 pub use mail::Sent;
 pub use members::{Stopping, locate};
-pub use paneteam_branches::{Branch, Holder, Preview, REPOSITORY_VARIABLES};
+pub use paneteam_branches::{Branch, Holder, OLDEST_GIT, Preview, REPOSITORY_VARIABLES};
 pub use status::{MemberView, Status, TaskCounts};
 pub use tasks::TaskView;
 pub use teams::{TeamSummary, ended_teams, summaries};
@@ -71,6 +72,10 @@ impl Ops {
         self.store.transact(|team| rules(team, &self.actor))
     }
 
+    pub fn roster(&self) -> Result<Rc<Roster>> {
+        self.store.transact(|team| team.roster())
+    }
+
     pub fn is_running(&self) -> bool {
         self.store.layout.lead_life().is_held()
     }
@@ -83,8 +88,7 @@ impl Ops {
         if !self.is_running() {
             return Ok(true);
         }
-        let roster = self.store.transact(|team| team.roster());
-        let socket = roster.ok().and_then(|roster| roster.lead_socket.clone());
+        let socket = self.roster().ok().and_then(|roster| roster.lead_socket.clone());
         if socket.is_some_and(|socket| wire::answers(&socket, DYING)) {
             return Ok(false);
         }

@@ -86,12 +86,7 @@ impl Ops {
         let _one_reader = self.store.layout.reader_life(mailbox).take_in_turn()?;
         let mut shown = 0;
         for letters in self.store.transact(|team| team.unread(mailbox))?.chunks(PAGE) {
-            let messages: Vec<_> = self.store.transact(|team| {
-                letters
-                    .iter()
-                    .filter_map(|letter| team.open(mailbox, *letter).transpose())
-                    .collect()
-            })?;
+            let messages = self.store.transact(|team| team.open_all(mailbox, letters))?;
             show(&messages)?;
             self.apply(|team, reader| team.mark_read(reader, letters))?;
             shown += messages.len();

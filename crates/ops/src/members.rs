@@ -138,7 +138,7 @@ impl Ops {
     }
 
     fn ask_lead(&self, name: &Name, request: fn(Name) -> Request) -> Result<String> {
-        let roster = self.store.transact(|team| team.roster())?;
+        let roster = self.roster()?;
         if !name.is_lead() {
             roster.member(name)?;
         }

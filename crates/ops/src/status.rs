@@ -93,7 +93,7 @@ impl Ops {
         })
     }
 
-    pub fn member_view(&self, team: &mut Team, member: &Member) -> Result<MemberView> {
+    pub(crate) fn member_view(&self, team: &mut Team, member: &Member) -> Result<MemberView> {
         let name = &member.name;
         let presence = team.presence(name)?;
         let state = self.true_state(team, member)?;

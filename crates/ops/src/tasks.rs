@@ -103,11 +103,6 @@ impl Ops {
         let board = self.store.transact(|team| team.board())?;
         let ids: Vec<_> =
             status.map_or_else(|| board.all(), |status| board.with_status(status)).iter().collect();
-        self.tasks_by_id(&ids)
-    }
-
-    /// Those of `ids` that exist.
-    pub fn tasks_by_id(&self, ids: &[TaskId]) -> Result<Vec<TaskView>> {
         let mut views = Vec::with_capacity(ids.len());
         for page in ids.chunks(PAGE) {
             self.store.transact(|team| {

@@ -42,7 +42,7 @@ pub fn summaries(home: &Home) -> Result<Vec<Result<TeamSummary>>> {
 
 /// The teams of the project that `directory` is in. One that ran further up, as in the home
 /// directory, is another project's.
-fn nearest<'a>(directory: &Path, teams: &'a [TeamSummary]) -> Vec<&'a TeamSummary> {
+fn of_nearest_project<'a>(directory: &Path, teams: &'a [TeamSummary]) -> Vec<&'a TeamSummary> {
     let of_project = |project: &Path| teams.iter().filter(|team| team.project == project).collect();
     directory
         .ancestors()
@@ -54,7 +54,7 @@ fn nearest<'a>(directory: &Path, teams: &'a [TeamSummary]) -> Vec<&'a TeamSummar
 /// The ended teams of the project that `directory` is in, and of projects that have gone.
 pub fn ended_teams(home: &Home, directory: &Path) -> Result<Vec<Name>> {
     let teams: Vec<_> = summaries(home)?.into_iter().flatten().collect();
-    let own = nearest(directory, &teams);
+    let own = of_nearest_project(directory, &teams);
     let mut ended = Vec::new();
     for team in &teams {
         let is_own = own.iter().any(|own| own.team == team.team);
@@ -75,7 +75,7 @@ pub(crate) fn of_this_project(home: &Home) -> Result<Store> {
         let readable = |name| summary(home, name).map_err(|error| errors.push(error)).ok();
         names.iter().filter_map(readable).collect()
     };
-    match nearest(&here, &read(&running)).as_slice() {
+    match of_nearest_project(&here, &read(&running)).as_slice() {
         [] => {}
         [only] => return Ok(only.store.clone()),
         several => {
@@ -86,7 +86,9 @@ pub(crate) fn of_this_project(home: &Home) -> Result<Store> {
             ));
         }
     }
-    if let Some(latest) = nearest(&here, &read(&ended)).iter().max_by_key(|team| team.started) {
+    if let Some(latest) =
+        of_nearest_project(&here, &read(&ended)).iter().max_by_key(|team| team.started)
+    {
         return Ok(latest.store.clone());
     }
     // A team that cannot be read may be this project's.

@@ -43,12 +43,12 @@ impl Ops {
     }
 
     fn find_repository(&self) -> Result<Option<Branches>> {
-        self.repository(&*self.store.transact(|team| team.roster())?)
+        self.repository(&*self.roster()?)
     }
 
     /// The caller and the team's branches, if the caller is isolated.
     fn own_repository(&self) -> Result<Option<(Member, Branches)>> {
-        let roster = self.store.transact(|team| team.roster())?;
+        let roster = self.roster()?;
         let Some(member) = roster.find(&self.actor).filter(|member| member.worktree) else {
             return Ok(None);
         };
@@ -85,7 +85,7 @@ impl Ops {
 
     /// Makes the worktrees of `external` members, which have no host to do it.
     pub(crate) fn prepare_externals(&self, added: &[MemberSpec]) -> Result<()> {
-        let roster = self.store.transact(|team| team.roster())?;
+        let roster = self.roster()?;
         let members = added.iter().filter_map(|spec| roster.find(&spec.name));
         for member in members
             .filter(|member| member.worktree && member.wanted && member.kind == Kind::External)
@@ -113,20 +113,15 @@ impl Ops {
 
     /// A warning for whoever spawned `names`, if some of them are isolated from uncommitted changes.
     pub fn unseen_changes(&self, names: &[Name]) -> Result<Option<String>> {
-        let roster = self.store.transact(|team| team.roster())?;
+        let roster = self.roster()?;
         if !names.iter().any(|name| roster.find(name).is_some_and(|member| member.worktree)) {
             return Ok(None);
         }
         let files =
             self.repository(&roster)?.map_or(Ok(Vec::new()), |branches| branches.uncommitted())?;
-        let named = text::list(files.iter().take(FILES_NAMED).map(|file| file.display()));
-        let more = if files.len() > FILES_NAMED {
-            format!(" and {} more", files.len() - FILES_NAMED)
-        } else {
-            String::new()
-        };
+        let named = text::list_some(files.iter().map(|file| file.display()), FILES_NAMED);
         Ok((!files.is_empty()).then(|| {
-            format!("teammates in worktrees will not see the uncommitted changes to {named}{more}")
+            format!("teammates in worktrees will not see the uncommitted changes to {named}")
         }))
     }
 
@@ -135,8 +130,8 @@ impl Ops {
     pub fn begin_task(&self, id: TaskId) -> Result<()> {
         let notice = self.try_begin_task(id).unwrap_or_else(|error| {
             Some(format!(
-                "Your worktree could not be brought up to date for task {id}: {error} ({})",
-                error.hint
+                "Your worktree could not be brought up to date for task {id}: {}",
+                error.with_hint()
             ))
         });
         notice.map_or(Ok(()), |notice| self.apply(|team, name| team.notify(name, notice, false)))
@@ -196,7 +191,7 @@ impl Ops {
             member.name
         );
         let tree = branches.worktree(member.name.as_str());
-        let project = tree.counterpart(&self.store.transact(|team| team.roster())?.project);
+        let project = tree.counterpart(&self.roster()?.project);
         let mut gate_failed = false;
         let gate = |_: &Path| {
             // The task may have been taken away while the gates ran.
@@ -240,7 +235,7 @@ impl Ops {
 
     /// What is left of the team's worktrees, as far as can be told without git.
     pub(crate) fn stranded_worktrees(&self) -> Result<Vec<Branch>> {
-        let roster = self.store.transact(|team| team.roster())?;
+        let roster = self.roster()?;
         let list =
             |label| paneteam_branches::stranded(&root(&self.store.layout.home, label), label);
         Ok(roster.branch_label.as_deref().map(list).unwrap_or_default())
@@ -267,7 +262,7 @@ impl Ops {
             ));
         }
         branches.merge(preview)?;
-        let has_stopped = self.store.transact(|team| team.roster())?.phase == Phase::Stopped;
+        let has_stopped = self.roster()?.phase == Phase::Stopped;
         match self.store.layout.lead_life().take()? {
             Some(_alone) if has_stopped => branches.tidy().map(drop),
             _ => Ok(()),
@@ -294,7 +289,7 @@ fn set_up(command: &str, dir: &Path) -> Result<()> {
 }
 
 fn describe(Begun { inherited, conflicts, obstacle }: &Begun, id: TaskId) -> Option<String> {
-    let files = || text::list(conflicts.iter().take(50).map(|file| file.display()));
+    let files = || text::list_some(conflicts.iter().map(|file| file.display()), 50);
     let sentences = [
         inherited.then(|| format!("Your worktree holds the unfinished work on task {id}, uncommitted: `git diff HEAD` shows it.")),
         (!conflicts.is_empty()).then(|| format!("First resolve the conflict markers in {}.", files())),

@@ -37,7 +37,7 @@ impl TimeLimit {
 /// Says how the team ended. `lead_was_here` if what its agent printed is still on this terminal.
 pub fn conclude(global: &Global, ops: &Ops, limit: TimeLimit, lead_was_here: bool) -> Result<()> {
     check_lead(ops)?;
-    let roster = ops.store.transact(|team| team.roster())?;
+    let roster = ops.roster()?;
     let outcome = if roster.runs_to_end { run::report(global, ops) } else { Ok(()) };
     let resume = format!("`paneteam resume --team {}` brings it back", ops.name());
     if limit.expired.try_recv().is_ok() {

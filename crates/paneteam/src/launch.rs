@@ -109,13 +109,13 @@ impl Preparation {
         }
         let server = self.start_elsewhere(ops)?;
         if detach {
-            let roster = ops.store.transact(|team| team.roster())?;
+            let roster = ops.roster()?;
             let names: Vec<_> = roster.members.iter().map(|member| member.name.clone()).collect();
             ops.wait_for_start(&names, timeout)?;
             return report_start(global, ops);
         }
         let limit = TimeLimit::start(ops, timeout);
-        let runs_to_end = ops.store.transact(|team| team.roster())?.runs_to_end;
+        let runs_to_end = ops.roster()?.runs_to_end;
         match server.filter(|_| has_terminal()) {
             // A team that ends before the client attaches has nothing left to show.
             Some(server) => paneteam_panes::attach(server.socket(), None)
@@ -130,7 +130,7 @@ impl Preparation {
                 })?;
             }
         }
-        if ops.is_running() && ops.store.transact(|team| team.roster())?.phase == Phase::Running {
+        if ops.is_running() && ops.roster()?.phase == Phase::Running {
             output::note(format!(
                 "Team {} goes on. `paneteam attach` shows it, and `paneteam stop` ends it.",
                 ops.name()
@@ -182,7 +182,7 @@ pub fn has_terminal() -> bool {
 
 /// Makes this process the team's lead process, until the team ends.
 pub fn lead_here(ops: &Ops, place: Place, config: Config) -> Result<()> {
-    let roster = ops.store.transact(|team| team.roster())?;
+    let roster = ops.roster()?;
     let (mut tmux_socket, mut in_process) = (None, None);
     let panes: Box<dyn Panes> = match place {
         Place::SurroundingTmux | Place::PrivateTmux => {

@@ -25,7 +25,7 @@ impl Flash {
     pub fn of(outcome: &Result<String, Error>) -> Self {
         match outcome {
             Ok(news) => Self::new(news, look::GOOD),
-            Err(error) => Self::new(&format!("✗ {error}; {}", error.hint), look::BAD),
+            Err(error) => Self::new(&format!("✗ {}", error.with_hint()), look::BAD),
         }
     }
 

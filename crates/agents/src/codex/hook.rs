@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use paneteam_model::{Action, ToolLimits, only_looks};
+use paneteam_model::shell::only_looks;
+use paneteam_model::{Action, ToolLimits};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 

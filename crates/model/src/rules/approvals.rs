@@ -17,6 +17,14 @@ impl Team<'_> {
         ))
     }
 
+    /// Refuses what only the lead or the person may do.
+    pub(super) fn require_director(&self, actor: &Name, what: &str, hint: &str) -> Result<()> {
+        if actor.directs() {
+            return Ok(());
+        }
+        Err(Error::refused(format!("only the lead or the person may {what}"), hint))
+    }
+
     pub fn queue_approval(
         &mut self,
         member: &Name,
@@ -64,7 +72,7 @@ impl Team<'_> {
 
     /// Puts a teammate's plan to the lead and the person. It replaces any earlier one.
     pub fn submit_plan(&mut self, name: &Name, plan: &str) -> Result<ApprovalId> {
-        limits::check("plan", plan, 64 << 10)?;
+        limits::check("plan", plan, limits::PASSAGE_BYTES)?;
         if !self.member(name)?.plans {
             return Err(Error::refused("you need no approved plan", "go on with your work"));
         }
@@ -103,7 +111,7 @@ impl Team<'_> {
                 "it has been answered, withdrawn or replaced",
             )
         })?;
-        limits::check("reason", answer.text.as_deref().unwrap_or_default(), 64 << 10)?;
+        limits::check("reason", answer.text.as_deref().unwrap_or_default(), limits::PASSAGE_BYTES)?;
         let asker = &approval.member;
         if matches!(approval.kind, ApprovalKind::Permission | ApprovalKind::Question) {
             let queue = &mut self.desk_mut()?.approvals;

@@ -24,7 +24,8 @@ fn check_fields(task: &Task) -> Result<()> {
         task.description.as_deref().unwrap_or_default(),
         limits::TEXT_BYTES,
     )?;
-    task.commands().try_for_each(|command| limits::check("command", command, 64 << 10))?;
+    task.commands()
+        .try_for_each(|command| limits::check("command", command, limits::PASSAGE_BYTES))?;
     task.files.iter().try_for_each(|pattern| overlap::check(pattern))
 }
 

@@ -7,11 +7,8 @@ impl Team<'_> {
     pub fn request_stop(&mut self, actor: &Name, name: &Name, force: bool) -> Result<()> {
         self.require_own_member(name)?;
         let kind = self.member(name)?.kind;
-        if !actor.directs() && actor != name {
-            return Err(Error::refused(
-                "only the lead or the person may stop a teammate",
-                "ask the lead",
-            ));
+        if actor != name {
+            self.require_director(actor, "stop a teammate", "ask the lead")?;
         }
         if name.is_lead() {
             return Err(Error::refused(
@@ -91,12 +88,7 @@ impl Team<'_> {
     /// Gives a member a new host. With `fresh` it starts a new conversation.
     pub fn restart(&mut self, actor: &Name, name: &Name, fresh: bool) -> Result<()> {
         self.require_own_member(name)?;
-        if !actor.directs() {
-            return Err(Error::refused(
-                "only the lead or the person may restart a member",
-                "ask the lead",
-            ));
-        }
+        self.require_director(actor, "restart a member", "ask the lead")?;
         let member = self.member(name)?;
         let presence = self.presence(name)?;
         if !member.wanted && presence.session.is_none() && !actor.is_person() {

@@ -214,7 +214,7 @@ impl Team<'_> {
         self.post(&Name::runtime(), &Name::lead(), Purpose::Notice, mail).map(drop)
     }
 
-    pub fn tell_person(&mut self, text: String) -> Result<()> {
+    pub(crate) fn tell_person(&mut self, text: String) -> Result<()> {
         self.notify(&Name::person(), text, true)
     }
 

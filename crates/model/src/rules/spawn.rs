@@ -65,12 +65,7 @@ impl Team<'_> {
     /// Adds members, all or none. The lead process then opens their panes.
     pub fn spawn(&mut self, actor: &Name, specs: &[MemberSpec]) -> Result<()> {
         let phase = self.roster()?.phase;
-        if !actor.directs() {
-            return Err(Error::refused(
-                "only the lead or the person may spawn teammates",
-                "ask the lead for help",
-            ));
-        }
+        self.require_director(actor, "spawn teammates", "ask the lead for help")?;
         let asker = if phase == Phase::Preparing { Name::lead() } else { actor.clone() };
         let mut batch = Batch { asker, waiting: Default::default() };
         for spec in specs {
@@ -143,7 +138,7 @@ impl Team<'_> {
     }
 
     /// The kind behind an agent's name, which is a kind itself or one of the person's variants.
-    pub fn kind_of(&mut self, agent: &str) -> Result<Kind> {
+    fn kind_of(&mut self, agent: &str) -> Result<Kind> {
         let settings = self.settings()?;
         settings.variants.get(agent).copied().map_or_else(|| agent.parse(), Ok).map_err(
             |error: Error| {
@@ -194,7 +189,7 @@ impl Team<'_> {
         limits::check(
             "text of the instructions",
             spec.instructions.as_deref().unwrap_or_default(),
-            64 << 10,
+            limits::PASSAGE_BYTES,
         )?;
         let (permission_mode, in_plan_mode) =
             self.settle_mode(actor, spec, role.and_then(|role| role.permission_mode))?;

@@ -1,8 +1,8 @@
 //! Following an agent's turns, and what is owed when one ends.
 
 use crate::{
-    ApprovalKind, Error, Interrupt, Leaving, Name, Outgoing, PermissionMode, Purpose, Result,
-    Signal, State, Team, Turn, limits, text,
+    ApprovalKind, Interrupt, Leaving, Name, Outgoing, PermissionMode, Purpose, Result, Signal,
+    State, Team, Turn, limits, text,
 };
 
 /// Last words no longer than this, from a turn that did nothing, only acknowledge the lead's mail.
@@ -80,12 +80,7 @@ impl Team<'_> {
 
     /// Cuts a member's turn short, if it has one.
     pub fn interrupt(&mut self, actor: &Name, name: &Name, why: Interrupt) -> Result<bool> {
-        if !actor.directs() {
-            return Err(Error::refused(
-                "only the lead or the person may interrupt a member",
-                "send it mail instead",
-            ));
-        }
+        self.require_director(actor, "interrupt a member", "send it mail instead")?;
         let busy = self.presence(name)?.turn.is_some();
         if busy {
             self.presence_mut(name)?.interrupt = Some(why);

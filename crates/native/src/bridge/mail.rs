@@ -82,7 +82,7 @@ impl Crossing {
         self.mirror.transact(|team| {
             let letters =
                 if team.roster()?.is_own(reader) { Vec::new() } else { team.unread(reader)? };
-            letters.into_iter().filter_map(|letter| team.open(reader, letter).transpose()).collect()
+            team.open_all(reader, &letters)
         })
     }
 

@@ -34,7 +34,7 @@ pub fn run(global: &Global, args: spawn::Args) -> Result<()> {
     let earlier =
         Store::open(preparation.home.team(&native.mirror_name()?)).map(Ops::as_person).ok();
     if let Some(earlier) = &earlier
-        && !earlier.store.transact(|team| team.roster())?.mirrored
+        && !earlier.roster()?.mirrored
     {
         let cause = format!("paneteam has a team of its own called {}", earlier.name());
         return Err(Error::refused(cause, "stop it, and remove it with `paneteam clean`"));

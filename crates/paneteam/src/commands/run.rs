@@ -51,12 +51,8 @@ pub fn report(global: &Global, ops: &Ops) -> Result<()> {
     let tasks = ops.tasks(None)?;
     let (answers, stuck) = ops.store.transact(|team| {
         let mailbox = team.roster()?.mailbox(&Name::person());
-        let mut answers = Vec::new();
-        for letter in team.unread(&mailbox)? {
-            answers.extend(
-                team.open(&mailbox, letter)?.filter(|message| message.purpose != Purpose::Notice),
-            );
-        }
+        let mut answers = team.open_unread(&mailbox)?;
+        answers.retain(|message| message.purpose != Purpose::Notice);
         Ok((answers, team.desk()?.stuck.clone()))
     })?;
     let mail: Vec<_> = answers.iter().map(|message| super::send::json(message)).collect();

@@ -1,15 +1,14 @@
 //! `paneteam teams`.
 
-use paneteam_model::Result;
+use paneteam_model::{Error, Result};
 use paneteam_store::Home;
 
 use crate::cli::Global;
 use crate::output::{self, ago, table};
 
 pub fn run(global: &Global) -> Result<()> {
-    let readable = |team: Result<_>| {
-        team.inspect_err(|error| output::warn(format!("{error}; {}", error.hint))).ok()
-    };
+    let readable =
+        |team: Result<_>| team.inspect_err(|error: &Error| output::warn(error.with_hint())).ok();
     let teams: Vec<_> =
         paneteam_ops::summaries(&Home::from_env()?)?.into_iter().filter_map(readable).collect();
     global.show(&teams, || {

@@ -63,7 +63,7 @@ pub struct Stop {
 
 pub fn stop(ops: &Ops, Stop { mut names, force }: Stop) -> Result<String> {
     if names.is_empty() {
-        let roster = ops.store.transact(|team| team.roster())?;
+        let roster = ops.roster()?;
         names = roster
             .teammates()
             .filter(|member| member.wanted)

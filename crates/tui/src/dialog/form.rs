@@ -172,7 +172,7 @@ impl Form {
 
     pub(super) fn draw(&self, canvas: &mut Canvas) {
         let width = text_width(canvas, WIDTH.min(canvas.area().width.saturating_sub(10).max(40)));
-        let complaint = |error: &Error| wrap(&format!("\n✗ {error}; {}", error.hint), width);
+        let complaint = |error: &Error| wrap(&format!("\n✗ {}", error.with_hint()), width);
         let complaint = self.error.as_ref().map(complaint).unwrap_or_default();
         let mut keys = vec![("Enter", "done"), ("Tab", "next field"), ("Esc", "cancel")];
         keys.retain(|(key, _)| *key != "Tab" || self.fields.len() > 1);

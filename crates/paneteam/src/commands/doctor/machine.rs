@@ -9,14 +9,12 @@ use std::time::Duration;
 
 use paneteam_config::{Config, Places};
 use paneteam_model::{Error, Mode, Name, Result};
+use paneteam_ops::OLDEST_GIT;
 use paneteam_panes::{Surroundings, tmux};
 use paneteam_store::{Home, Store, Topic, io_error};
 
 use super::{Check, Status, version};
 use crate::launch;
-
-/// The first release whose `merge-tree` can merge without a checkout.
-const OLDEST_GIT: [u32; 2] = [2, 38];
 
 /// The settings that a team would start with. If they are broken, the defaults let the rest be checked.
 pub(super) fn settings(home: &Home, project: &Path) -> (Config, Vec<Check>) {
