@@ -146,7 +146,7 @@ impl Host {
             let ops = self.ops.clone();
             tokio::select! {
                 prepared = tokio::task::spawn_blocking(move || ops.prepare_worktree()) => prepared.map_err(unable)??,
-                outcome = model::until_over(self) => return Ok(outcome),
+                outcome = self.until_over() => return Ok(outcome),
             }
         }
         std::env::set_current_dir(&member.cwd).map_err(io_error("work in", &member.cwd))?;
@@ -213,6 +213,14 @@ impl Host {
             self.dress = Some(escapes);
         }
         Ok(value)
+    }
+
+    pub async fn until_over(&mut self) -> Outcome {
+        loop {
+            if let Wake::Over(outcome) = self.next().await {
+                return outcome;
+            }
+        }
     }
 
     pub async fn next(&mut self) -> Wake {

@@ -7,6 +7,7 @@ mod command;
 mod environment;
 mod host;
 mod idling;
+mod job;
 mod model;
 mod shell;
 

@@ -68,7 +68,7 @@ pub async fn run(host: &mut Host, member: &Member, adapter: &dyn Agent) -> Resul
     let (reports, mut reported) = mpsc::unbounded_channel();
     let running = tokio::select! {
         running = adapter.start(launch, reports) => running.map_err(unable)?,
-        outcome = until_over(host) => return Ok(outcome),
+        outcome = host.until_over() => return Ok(outcome),
     };
     host.launch(&running.program)?;
     let mut session = Session {
@@ -96,14 +96,6 @@ pub async fn run(host: &mut Host, member: &Member, adapter: &dyn Agent) -> Resul
     // A receipt that is lost here only repeats its mail.
     let _ = session.apply(|_, _| Ok(()));
     Ok(outcome)
-}
-
-pub async fn until_over(host: &mut Host) -> Outcome {
-    loop {
-        if let Wake::Over(outcome) = host.next().await {
-            return outcome;
-        }
-    }
 }
 
 fn prepare(host: &mut Host, member: &Member) -> Result<(Launch, Duration)> {

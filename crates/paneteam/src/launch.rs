@@ -4,24 +4,21 @@ use std::ffi::OsString;
 use std::io::{IsTerminal, stdin, stdout};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-
 use std::thread;
 use std::time::Duration;
 
 use paneteam_config::{Config, Places, TeamFile};
-use paneteam_lead::{Lead, Setup};
 use paneteam_model::{Error, Kind, Mode, Phase, Result, Timestamp};
 use paneteam_ops::{Founding, Ops};
-use paneteam_panes::{Builtin, Iterm2, Panes, Place, PrivateServer, Surroundings, Tmux};
+use paneteam_panes::{Place, PrivateServer, Surroundings};
 use paneteam_store::{EventReader, Home, io_error};
-use paneteam_tui::{Bindings, Seat};
+use paneteam_tui::Bindings;
 
 use crate::cli::{Global, Patience, word};
 use crate::ending::{TimeLimit, conclude, report_start};
+use crate::leading::lead_here;
 use crate::{output, progress};
 
-/// The size of a pane that nobody is looking at.
-const HEADLESS_SIZE: (u16, u16) = (120, 40);
 /// How long a lead process has to take its team.
 const TAKING: Duration = Duration::from_secs(60);
 
@@ -178,47 +175,4 @@ impl Preparation {
 
 pub fn has_terminal() -> bool {
     stdin().is_terminal() && stdout().is_terminal()
-}
-
-/// Makes this process the team's lead process, until the team ends.
-pub fn lead_here(ops: &Ops, place: Place, config: Config) -> Result<()> {
-    let roster = ops.roster()?;
-    let (mut tmux_socket, mut in_process) = (None, None);
-    let panes: Box<dyn Panes> = match place {
-        Place::SurroundingTmux | Place::PrivateTmux => {
-            let tmux = Tmux::inside(ops.name().as_str())?;
-            tmux_socket = Some(tmux.socket().to_owned());
-            Box::new(tmux)
-        }
-        Place::Iterm2 => Box::new(Iterm2::connect()?),
-        Place::InProcess => {
-            let builtin = Builtin::new(crossterm::terminal::size().unwrap_or(HEADLESS_SIZE));
-            in_process = Some((builtin.screens(), Bindings::new(&config.keys)?));
-            Box::new(builtin)
-        }
-        Place::Headless => Box::new(Builtin::new(HEADLESS_SIZE)),
-    };
-    let interactive = has_terminal() && !(place == Place::Headless && roster.runs_to_end);
-    let lead_here = interactive
-        && in_process.is_none()
-        && roster.lead().is_some_and(|lead| lead.kind != Kind::External);
-    let log = EventReader::from_end(&ops.store.layout, 0);
-    let (store, variants) = (ops.store.clone(), config.variants);
-    let lead =
-        Lead::take(Setup { store, mode: place.mode(), panes, tmux_socket, lead_here, variants })?;
-    let running = thread::spawn(move || lead.run());
-    let shown = match in_process {
-        Some((screens, keys)) => paneteam_tui::in_process(ops, screens, keys),
-        None if lead_here => Ok(()),
-        None if interactive => paneteam_tui::dashboard(ops, Seat::Leading),
-        None => progress::follow(ops, log, || running.is_finished()),
-    };
-    if !lead_here {
-        // However its display ended, the team must not go on unseen.
-        ops.store.transact(|team| team.stop_team())?;
-    }
-    let alive = running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-    // Whoever waits for the team to stop is waiting for this process to be gone.
-    std::mem::forget(alive);
-    shown
 }

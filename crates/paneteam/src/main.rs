@@ -4,10 +4,12 @@ mod cli;
 mod commands;
 mod ending;
 mod launch;
+mod leading;
 mod looking;
 mod output;
 mod progress;
 mod tools;
+mod unmerged;
 
 use std::process::ExitCode;
 

@@ -1,19 +1,15 @@
-//! Making and reshaping the task graph.
+//! Adding tasks, and keeping their graph free of cycles.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 
 use super::overlap;
-use crate::{
-    Error, EventKind, Key, Name, Result, Task, TaskDraft, TaskEdit, TaskId, TaskStatus, Team,
-    limits, text,
-};
+use crate::{Error, EventKind, Key, Name, Result, Task, TaskDraft, TaskId, Team, limits, text};
 
-fn given(text: Option<&String>) -> Option<String> {
+pub(super) fn given(text: Option<&String>) -> Option<String> {
     text.filter(|text| !text.trim().is_empty()).cloned()
 }
 
-fn check_fields(task: &Task) -> Result<()> {
+pub(super) fn check_fields(task: &Task) -> Result<()> {
     if task.subject.trim().is_empty() {
         return Err(Error::usage("a task needs a subject", "give it a short title"));
     }
@@ -118,7 +114,7 @@ impl Team<'_> {
         Ok(ids)
     }
 
-    fn resolve_blocker(
+    pub(super) fn resolve_blocker(
         &mut self,
         blocker: &str,
         keys: &BTreeMap<&str, TaskId>,
@@ -143,7 +139,7 @@ impl Team<'_> {
     }
 
     /// An owner may be named before it is spawned, but one that exists must have the task's role.
-    fn check_owner(&mut self, task: &Task) -> Result<()> {
+    pub(super) fn check_owner(&mut self, task: &Task) -> Result<()> {
         match &task.owner {
             Some(owner) if self.roster()?.find(owner).is_some() => self.check_role(owner, task),
             _ => Ok(()),
@@ -151,7 +147,7 @@ impl Team<'_> {
     }
 
     /// Adds edges from blocker to blocked task.
-    fn link(&mut self, edges: &[(TaskId, TaskId)]) -> Result<()> {
+    pub(super) fn link(&mut self, edges: &[(TaskId, TaskId)]) -> Result<()> {
         let mut by_task = BTreeMap::<TaskId, (Vec<TaskId>, Vec<TaskId>)>::new();
         for &(blocker, blocked) in edges {
             by_task.entry(blocked).or_default().0.push(blocker);
@@ -169,18 +165,12 @@ impl Team<'_> {
         Ok(())
     }
 
-    fn unlink(&mut self, blocker: TaskId, blocked: TaskId) -> Result<()> {
-        if self.find_task(blocker)?.is_some() {
-            self.change_task(blocker, |task| task.blocks.retain(|id| *id != blocked))?;
-        }
-        if self.find_task(blocked)?.is_some() {
-            self.change_task(blocked, |task| task.blocked_by.retain(|id| *id != blocker))?;
-        }
-        Ok(())
-    }
-
     /// Walks the blockers of `from`, without recursion, since chains can be as long as the board.
-    fn refuse_cycles(&mut self, from: &[TaskId], within: impl Fn(TaskId) -> bool) -> Result<()> {
+    pub(super) fn refuse_cycles(
+        &mut self,
+        from: &[TaskId],
+        within: impl Fn(TaskId) -> bool,
+    ) -> Result<()> {
         let (mut cleared, mut on_path) = (BTreeSet::new(), BTreeSet::new());
         for &root in from {
             let mut path = vec![(self.task(root)?, 0)];
@@ -216,134 +206,6 @@ impl Team<'_> {
         Ok(())
     }
 
-    /// A teammate may change a task that it made or owns, or one that is nobody's.
-    pub(super) fn check_may_change(&mut self, actor: &Name, task: &Task) -> Result<()> {
-        match &task.owner {
-            Some(owner) if !actor.directs() && owner != actor && task.created_by != *actor => {
-                Err(Error::refused(
-                    format!("task {} is {owner}'s", task.id),
-                    format!("ask {owner} or the lead to change it"),
-                ))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// Changes a task's fields and dependencies.
-    pub fn edit_task(&mut self, actor: &Name, id: TaskId, edit: &TaskEdit) -> Result<Rc<Task>> {
-        self.require_own_board()?;
-        let before = self.task(id)?;
-        self.check_may_change(actor, &before)?;
-        let moves = edit.owner.as_ref().is_some_and(|owner| *owner != before.owner);
-        if before.status == TaskStatus::Completed && moves {
-            return Err(Error::refused(
-                format!("task {id} is completed, so its owner says who did it"),
-                "add a follow-up task",
-            ));
-        }
-        if before.status == TaskStatus::Completed && (edit.run.is_some() || edit.verify.is_some()) {
-            return Err(Error::refused(
-                format!("task {id} is completed, so its commands say how it was done and checked"),
-                "add a follow-up task",
-            ));
-        }
-        if before.status == TaskStatus::InProgress
-            && (moves || edit.files.is_some() || edit.role.is_some() || edit.run.is_some())
-        {
-            return Err(Error::refused(
-                format!(
-                    "task {id} is in progress, so its owner, role, files and command are fixed"
-                ),
-                "release it first",
-            ));
-        }
-        if !actor.is_person()
-            && before.verify.is_some()
-            && edit.verify.is_some()
-            && edit.verify != before.verify
-        {
-            return Err(Error::refused(
-                format!("only the person may change the verify command of task {id}"),
-                "make the command pass, or ask the person",
-            ));
-        }
-        let task = self.change_task(id, |task| apply(edit, task))?;
-        check_fields(&task)?;
-        self.check_owner(&task)?;
-        self.vet_edit(actor, &before, &task)?;
-        self.edit_edges(actor, &before, edit)?;
-        self.log_task(EventKind::TaskEdited, actor, &task);
-        let rewritten =
-            (&task.subject, &task.description) != (&before.subject, &before.description);
-        if let Some(owner) = task.owner.as_ref().filter(|owner| *owner != actor && rewritten)
-            && self.presence(owner)?.told == Some(id)
-        {
-            self.presence_mut(owner)?.told = None;
-            self.ring(owner);
-        }
-        self.task(id)
-    }
-
-    fn edit_edges(&mut self, actor: &Name, task: &Task, edit: &TaskEdit) -> Result<()> {
-        let kept = edit.blocked_by.as_ref().unwrap_or(&task.blocked_by);
-        for &blocker in task.blocked_by.iter().filter(|blocker| !kept.contains(blocker)) {
-            self.unlink(blocker, task.id)?;
-        }
-        let blockers =
-            kept.iter().chain(&edit.add_blocked_by).filter(|id| !task.blocked_by.contains(id));
-        let blocks = edit.add_blocks.iter().filter(|id| !task.blocks.contains(id));
-        let edges: Vec<_> =
-            blockers.map(|id| (*id, task.id)).chain(blocks.map(|id| (task.id, *id))).collect();
-        for &(blocker, blocked) in &edges {
-            self.resolve_blocker(&blocker.to_string(), &BTreeMap::new(), TaskId(u64::MAX))?;
-            let blocked = self.task(blocked)?;
-            if matches!(blocked.status, TaskStatus::InProgress | TaskStatus::Completed) {
-                return Err(Error::refused(
-                    format!("task {} has started, so it takes no new blocker", blocked.id),
-                    "release it first, or add a follow-up task",
-                ));
-            }
-            if blocked.id != task.id {
-                self.log_task(EventKind::TaskEdited, actor, &blocked);
-            }
-        }
-        self.link(&edges)?;
-        let completed = self.board()?.completed.clone();
-        let blocked: Vec<_> = edges.iter().map(|(_, blocked)| *blocked).collect();
-        self.refuse_cycles(&blocked, |id| !completed.contains(id))
-    }
-
-    /// Removes a task. Those that waited on it wait no longer.
-    pub fn delete_task(&mut self, actor: &Name, id: TaskId) -> Result<Rc<Task>> {
-        self.require_own_board()?;
-        let task = self.task(id)?;
-        if !actor.directs() && task.created_by != *actor {
-            return Err(Error::refused(
-                format!("task {id} was made by {}", task.created_by),
-                "ask the lead",
-            ));
-        }
-        if task.status == TaskStatus::InProgress {
-            self.take_from_owner(actor, &task, "deleted")?;
-        }
-        for &blocker in &task.blocked_by {
-            self.unlink(blocker, id)?;
-        }
-        for &blocked in &task.blocks {
-            self.unlink(id, blocked)?;
-        }
-        self.withdraw_task_approval(id)?;
-        self.put::<Task>(Key::Task(id), None);
-        let board = self.board_mut()?;
-        board.forget(id);
-        board.unreported.remove(id);
-        if task.held {
-            self.ring_for_prompts()?;
-        }
-        self.log_task(EventKind::TaskDeleted, actor, &task);
-        Ok(task)
-    }
-
     /// Lets go of the tasks that `creator` made in the turn that is ending.
     pub(super) fn release_held(&mut self, creator: &Name) -> Result<()> {
         let Some(held) = self.board()?.held.get(creator).cloned() else { return Ok(()) };
@@ -366,28 +228,4 @@ impl Team<'_> {
         }
         Ok(())
     }
-}
-
-fn apply(edit: &TaskEdit, task: &mut Task) {
-    let fields = [
-        (&edit.description, &mut task.description),
-        (&edit.role, &mut task.role),
-        (&edit.run, &mut task.run),
-        (&edit.verify, &mut task.verify),
-        (&edit.active_form, &mut task.active_form),
-    ];
-    for (new, field) in fields.into_iter().filter(|(new, _)| new.is_some()) {
-        *field = given(new.as_ref());
-    }
-    if let Some(subject) = &edit.subject {
-        task.subject.clone_from(subject);
-    }
-    if let Some(owner) = &edit.owner {
-        task.owner.clone_from(owner);
-    }
-    if let Some(files) = &edit.files {
-        task.files = files.iter().filter(|pattern| !pattern.is_empty()).cloned().collect();
-    }
-    task.metadata.extend(edit.metadata.clone());
-    task.metadata.retain(|_, value| !value.is_null());
 }

@@ -30,7 +30,7 @@ pub fn run(global: &Global) -> Result<()> {
         false => format!(
             "Removed {}.{}",
             text::list(&names),
-            super::merge::kept(&kept, |branch| format!("git merge {}", branch.name))
+            crate::unmerged::kept(&kept, |branch| format!("git merge {}", branch.name))
         ),
     })
 }

@@ -11,7 +11,7 @@ use paneteam_store::Store;
 use super::spawn;
 use crate::cli::Global;
 use crate::launch::{self, Display, Preparation};
-use crate::output;
+use crate::{leading, output};
 
 pub fn run(global: &Global, args: spawn::Args) -> Result<()> {
     let here = launch::current_dir()?;
@@ -87,7 +87,7 @@ pub fn lead(ops: &Ops, place: Place, config: Config) -> Result<()> {
     let native = NativeTeam::find(&claude_home(), Some(ops.name()), &launch::current_dir()?)?;
     let beside = paneteam_native::panes_beside(&native).filter(|_| place == Place::Headless);
     let _bridge = Bridge::start(native, ops.store.clone())?;
-    let Some(tmux) = beside else { return launch::lead_here(ops, place, config) };
+    let Some(tmux) = beside else { return leading::lead_here(ops, place, config) };
     let setup = Setup {
         store: ops.store.clone(),
         mode: Mode::Tmux,

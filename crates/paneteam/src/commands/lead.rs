@@ -4,7 +4,7 @@ use paneteam_model::Result;
 use paneteam_panes::Place;
 
 use crate::cli::Global;
-use crate::launch;
+use crate::{launch, leading};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,7 +26,7 @@ pub fn run(global: &Global, args: Args) -> Result<()> {
         })?;
         let config = launch::load_config(&layout.home, &roster.project, None)?;
         let place = if args.headless { Place::Headless } else { Place::PrivateTmux };
-        let lead = if roster.mirrored { super::join::lead } else { launch::lead_here };
+        let lead = if roster.mirrored { super::join::lead } else { leading::lead_here };
         lead(&ops, place, config)
     };
     // Nobody sees this process's stderr, so the command that started it reads the file.

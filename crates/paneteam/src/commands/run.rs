@@ -70,7 +70,7 @@ pub fn report(global: &Global, ops: &Ops) -> Result<()> {
             for message in &answers {
                 let _ = writeln!(report, "\n{}:\n{}", message.from, message.text);
             }
-            report + &super::merge::kept_by(ops.name(), &branches)
+            report + &crate::unmerged::kept_by(ops.name(), &branches)
         },
     )?;
     let unfinished = tasks.iter().filter(|task| task.status != TaskStatus::Completed).count();

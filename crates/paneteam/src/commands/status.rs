@@ -57,7 +57,7 @@ pub fn show(global: &Global, status: &Status) -> Result<()> {
             }
         }
         if !status.branches.is_empty() {
-            let _ = writeln!(report, "\n{}", super::merge::branch_table(&status.branches));
+            let _ = writeln!(report, "\n{}", crate::unmerged::branch_table(&status.branches));
         }
         report
     })

@@ -3,9 +3,8 @@
 use paneteam_model::{Error, Name, Result};
 use paneteam_ops::{Holder, Stopping};
 
-use super::merge;
 use crate::cli::{Global, Patience, word};
-use crate::output;
+use crate::{output, unmerged};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,7 +27,7 @@ pub fn run(global: &Global, Args { name, force, patience }: Args) -> Result<()> 
             format!(
                 "Team {} has stopped.{}",
                 ops.name(),
-                merge::kept_by(ops.name(), &status.branches)
+                unmerged::kept_by(ops.name(), &status.branches)
             )
         });
     };
@@ -51,6 +50,6 @@ pub fn run(global: &Global, Args { name, force, patience }: Args) -> Result<()> 
     let mut own = ops.branches().unwrap_or_default();
     own.retain(|branch| branch.holder == Holder::Member(name.to_string()));
     global.show(&ops.member(&name)?, || {
-        format!("{name} has stopped.{}", merge::kept_by(ops.name(), &own))
+        format!("{name} has stopped.{}", unmerged::kept_by(ops.name(), &own))
     })
 }
