@@ -85,8 +85,11 @@ pub fn clean(home: &Home, name: &Name) -> Result<Vec<Branch>> {
 /// prompt, so that it does not pass for the project's latest. Returns whether it was such a team.
 pub fn remove_if_unused(store: &Store) -> Result<bool> {
     let mut is_used = store.transact(|team| {
-        let has_mail = !team.unread(&Name::person())?.is_empty()
-            || team.open_unread(&Name::lead())?.iter().any(|mail| mail.purpose != Purpose::Prompt);
+        // The person's comes second, to include the notice about any of the lead's that is damaged.
+        let persons = team.roster()?.mailbox(&Name::person());
+        let has_mail =
+            team.open_unread(&Name::lead())?.iter().any(|mail| mail.purpose != Purpose::Prompt)
+                || !team.unread(&persons)?.is_empty();
         Ok(has_mail || team.roster()?.teammates().next().is_some() || team.board()?.last_id > 0)
     })?;
     let mut log = EventReader::from_start(&store.layout);

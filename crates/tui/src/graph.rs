@@ -188,11 +188,7 @@ impl Graph {
 
 /// Task ids as people write them.
 pub(crate) fn ids(ids: &[TaskId]) -> String {
-    let named = text::list(ids.iter().take(NAMED_BLOCKERS).map(|id| format!("#{id}")));
-    match ids.len().saturating_sub(NAMED_BLOCKERS) {
-        0 => named,
-        more => format!("{named} and {more} more"),
-    }
+    text::list_some(ids.iter().map(|id| format!("#{id}")), NAMED_BLOCKERS)
 }
 
 /// Each task's stage, found without recursion since a chain can be as long as the board.
