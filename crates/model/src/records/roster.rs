@@ -168,6 +168,12 @@ pub struct Member {
     pub args: Vec<String>,
 }
 
+impl Member {
+    pub(crate) fn has_role(&self, role: &str) -> bool {
+        self.role.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(role))
+    }
+}
+
 /// A request for a member, from the CLI, a tool call or a team file.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]

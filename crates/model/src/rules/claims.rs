@@ -116,9 +116,8 @@ impl Team<'_> {
 
     /// The person may take any role.
     pub(super) fn has_role(&mut self, name: &Name, role: &str) -> Result<bool> {
-        let roster = self.roster()?;
-        let own = roster.find(name).and_then(|member| member.role.as_deref());
-        Ok(name.is_person() || own.is_some_and(|own| own.eq_ignore_ascii_case(role)))
+        Ok(name.is_person()
+            || self.roster()?.find(name).is_some_and(|member| member.has_role(role)))
     }
 
     pub(super) fn start(&mut self, owner: &Name, id: TaskId) -> Result<Rc<Task>> {

@@ -155,12 +155,11 @@ impl Team<'_> {
             Some(Kind::Shell) => queue.runs,
             // A shell teammate runs a command for no tokens, so a model leaves those to it.
             Some(kind) if kind.is_model() && queue.runs && queue.owner.is_none() => {
-                let mut shells = roster
-                    .members
-                    .iter()
-                    .filter(|member| member.kind == Kind::Shell && member.wanted);
-                !shells.any(|shell| {
-                    shell.auto_claim && (queue.role.is_none() || queue.role == shell.role)
+                let role = queue.role.as_deref();
+                !roster.members.iter().any(|shell| {
+                    let takes_commands =
+                        shell.kind == Kind::Shell && shell.wanted && shell.auto_claim;
+                    takes_commands && role.is_none_or(|role| shell.has_role(role))
                 })
             }
             _ => true,

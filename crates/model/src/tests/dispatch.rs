@@ -128,6 +128,20 @@ fn commands_go_to_a_shell_member_and_other_tasks_never_do() {
 }
 
 #[test]
+fn a_command_is_left_to_a_shell_member_whose_role_is_in_other_letter_case() {
+    let mut world = World::of(&[]);
+    let role = |role: &str| Some(role.to_owned());
+    let shell = MemberSpec { role: role("Builder"), ..of_kind("sh", Kind::Shell) };
+    world.spawn(PERSON, &[MemberSpec { role: role("builder"), ..spec("ann") }]);
+    world.spawn(PERSON, &[shell]);
+    world.add(
+        PERSON,
+        &[TaskDraft { run: Some("make".into()), role: role("builder"), ..draft("build") }],
+    );
+    assert_eq!((world.task_of("sh"), world.task_of("ann")), (Some(1), None));
+}
+
+#[test]
 fn a_model_cannot_hand_the_same_task_back_for_ever() {
     let mut world = World::of(&["ann"]);
     world.add(PERSON, &[draft("hard")]);
