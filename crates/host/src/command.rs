@@ -21,8 +21,8 @@ pub async fn run(host: &mut Host, member: &Member) -> Result<Outcome> {
             }
             team.orders(name, Wants::Nothing)
         });
-        ready |= is_due;
         // After a failure, such as a full disk, the next look tries again.
+        ready |= is_due && orders.is_ok();
         if orders.is_ok_and(|orders| orders.leave) {
             return Ok(Outcome::Dismissed);
         }
@@ -33,7 +33,7 @@ pub async fn run(host: &mut Host, member: &Member) -> Result<Outcome> {
                     Wake::Terminal(_) => {}
                     Wake::Look => break,
                 },
-                () = tokio::time::sleep_until(settled), if !ready => break,
+                () = tokio::time::sleep_until(settled), if !ready && !is_due => break,
             }
         }
     }
