@@ -86,11 +86,14 @@ impl Ops {
         patient: bool,
         timeout: Option<Duration>,
     ) -> Result<Stopping> {
+        let has_ended = self.has_ended()?;
         let stopping =
             self.wait_until(&format!("{name} to stop"), timeout, |team: &mut Team| {
                 let presence = team.presence(name)?;
                 Ok(match (&presence.leaving, &presence.declined) {
-                    _ if presence.state.is_gone() || !self.is_running() => Some(Stopping::Gone),
+                    _ if presence.state.is_gone() || has_ended || !self.is_running() => {
+                        Some(Stopping::Gone)
+                    }
                     (Some(Leaving::Asked { .. }), _) if !patient => Some(Stopping::Asked),
                     (None, Some(reason)) => Some(Stopping::Declined(reason.clone())),
                     _ => None,

@@ -30,6 +30,7 @@ fn clean_from_a_fresh_shell_ends_what_a_killed_team_left() {
     assert!(sandbox.cli(&["clean", "--team", "project"]).fails(4).contains("is running"));
     kill_everything(&sandbox);
     assert_eq!(sandbox.member("ann")["state"], "dead");
+    assert!(sandbox.cli(&["clean"]).member("ann").fails(4).contains("only the person"));
     assert!(processes::alive(child));
 
     sandbox.cli(&["clean"]).ok();
@@ -107,9 +108,10 @@ fn a_team_untouched_for_a_month_goes_at_the_next_start() {
 /// A killed process closes its files some time after `kill` returns. Here the test holds the lead
 /// process's lock and socket, and lets go of them only once the command has come upon them.
 #[test]
-fn clean_and_resume_wait_for_a_lead_process_that_is_still_dying() {
-    for command in [&["clean"][..], &["clean", "--team", "project"], &["resume", "--detach"]] {
+fn clean_stop_and_resume_wait_for_a_lead_process_that_is_still_dying() {
+    for command in ["clean", "clean --team project", "stop ann", "resume --detach"] {
         let sandbox = team();
+        sandbox.cli(&["spawn", "ann", "--agent", "shell"]).ok();
         kill_everything(&sandbox);
         let roster = sandbox.read(team_file(&sandbox, "config.json")).unwrap();
         let roster: Value = serde_json::from_str(&roster).unwrap();
@@ -120,11 +122,11 @@ fn clean_and_resume_wait_for_a_lead_process_that_is_still_dying() {
         let lock = fs::File::open(team_file(&sandbox, "lead.lock")).unwrap();
         lock.lock().unwrap();
 
-        let running = sandbox.cli(command).spawn();
+        let running = sandbox.cli(&command.split(' ').collect::<Vec<_>>()).spawn();
         let unanswered = wait_for("its call", || listener.accept(), Result::is_ok);
         drop((unanswered, listener, lock));
 
         running.finish().expect_code(0);
-        assert_eq!(team_file(&sandbox, "").exists(), command[0] == "resume");
+        assert_eq!(team_file(&sandbox, "").exists(), !command.starts_with("clean"));
     }
 }

@@ -10,7 +10,7 @@ use crate::launch::current_dir;
 /// Removes the named team, or else this project's ended teams and those whose project has gone.
 pub fn run(global: &Global) -> Result<()> {
     let home = Home::from_env()?;
-    if let Some((_, member)) = paneteam_ops::hosted_caller(&home) {
+    if let Some(member) = paneteam_ops::calling_member(&home) {
         return Err(Error::refused(
             format!("only the person may remove teams, and this is {member}"),
             "ask the person",
