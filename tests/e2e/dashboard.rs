@@ -147,8 +147,8 @@ fn a_failed_task_needs_the_person_once_and_only_while_it_is_there() {
     assert!(screen.contains("! team") && !screen.contains("» paneteam"), "{screen}");
 
     sandbox.cli(&["task", "delete", "1"]).ok();
-    let screen = terminal.wait_for("» paneteam");
-    assert!(!screen.contains("! team"), "{screen}");
+    let is_mail = |screen: &String| screen.contains("» paneteam") && !screen.contains("! team");
+    wait_for("the notice to take its place", || terminal.screen(), is_mail);
 }
 
 #[test]

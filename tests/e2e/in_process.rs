@@ -120,6 +120,8 @@ fn closing_the_terminal_leaves_no_process_and_a_team_that_resumes() {
 #[test]
 fn without_a_usable_tmux_the_demo_runs_in_process() {
     let sandbox = Sandbox::new();
+    // Its steps pause until the test has seen them.
+    sandbox.install_script("sleep", r#"until [ -e ~/seen ]; do /bin/sleep 0.05; done"#);
     let old = sandbox.root().join("old-tmux");
     std::fs::create_dir(&old).unwrap();
     std::fs::rename(sandbox.install_script("tmux", "echo tmux 1.8"), old.join("tmux")).unwrap();
@@ -128,6 +130,7 @@ fn without_a_usable_tmux_the_demo_runs_in_process() {
     let terminal = sandbox.terminal((100, 40), &["sh", "-c", &line]);
 
     terminal.wait_for("F3 grid");
+    sandbox.write(sandbox.home().join("seen"), "");
     assert!(terminal.wait_for("exit 0").contains("Teammates run in-process"));
 }
 

@@ -1,7 +1,7 @@
 //! The kit itself: its model satisfies each real agent, and its sandbox keeps to itself.
 
-use paneteam_tests::processes::alive;
-use paneteam_tests::{Gate, Sandbox, bash, http_error, tag, text, write_file};
+use paneteam_tests::processes::{alive, command_line};
+use paneteam_tests::{Gate, Sandbox, bash, http_error, tag, text, wait_until, write_file};
 
 /// Has an agent, started without paneteam, run a command, write a file and answer.
 fn works_from_a_script(program: &str, args: &[&str]) {
@@ -56,7 +56,9 @@ fn a_reply_can_fail_or_be_held_while_an_agent_runs_in_a_pane() {
 #[test]
 fn a_sandbox_ends_its_own_detached_processes_and_no_others() {
     let detach = |sandbox: &Sandbox| -> u32 {
-        sandbox.shell("sleep 600 >/dev/null 2>&1 & echo $!").ok().trim().parse().unwrap()
+        let pid = sandbox.shell("sleep 600 >/dev/null 2>&1 & echo $!").ok().trim().parse().unwrap();
+        wait_until("it to start", || command_line(pid) == "sleep 600");
+        pid
     };
     let (first, second) = (Sandbox::new(), Sandbox::new());
     let (ours, theirs) = (detach(&first), detach(&second));

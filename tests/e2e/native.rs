@@ -1,7 +1,7 @@
 //! Showing and joining a team that the real Claude Code runs by itself.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use paneteam_tests::{
     Cmd, Gate, LEAD, Pane, Reply, Sandbox, Value, json, processes, tag, team_tool, text, tool,
@@ -35,9 +35,10 @@ impl<'a> Native<'a> {
 
     /// Has the lead make these replies, and waits until its turn has ended.
     fn act(&self, replies: impl IntoIterator<Item = Reply>) {
-        let done = format!("Done with step {}.", self.sandbox.model.requests(LEAD).len());
+        let step = self.sandbox.model.requests(LEAD).len();
+        let done = format!("Done with step {step}.");
         self.sandbox.model.script(LEAD, replies.into_iter().chain([text(&done)]));
-        self.lead.submit("go on");
+        self.lead.submit(&format!("Go on to step {step}."));
         self.lead.wait_for(&done);
     }
 
@@ -57,11 +58,7 @@ impl<'a> Native<'a> {
     }
 
     fn names(&self) -> Vec<String> {
-        let read = || {
-            serde_json::from_str::<Value>(&self.sandbox.read(self.directory.join("config.json"))?)
-                .ok()
-        };
-        let roster = wait_for("a whole roster", read, Option::is_some).unwrap();
+        let roster = self.whole(&self.directory.join("config.json"));
         let members = roster["members"].as_array().unwrap();
         members.iter().map(|member| member["name"].as_str().unwrap().to_owned()).collect()
     }
@@ -69,7 +66,13 @@ impl<'a> Native<'a> {
     fn task(&self, id: &str) -> Value {
         let tasks =
             self.sandbox.home().join(".claude/tasks").join(self.directory.file_name().unwrap());
-        serde_json::from_str(&self.sandbox.read(tasks.join(format!("{id}.json"))).unwrap()).unwrap()
+        self.whole(&tasks.join(format!("{id}.json")))
+    }
+
+    /// One of Claude Code's files, which it rewrites in place.
+    fn whole(&self, file: &Path) -> Value {
+        let read = || serde_json::from_str(&self.sandbox.read(file)?).ok();
+        wait_for(&format!("all of {}", file.display()), read, Option::is_some).unwrap()
     }
 }
 
@@ -90,7 +93,8 @@ fn a_codex_teammate_joins_works_its_task_and_leaves_when_asked() {
     let sandbox = Sandbox::new();
     let team = Native::in_tmux(&sandbox);
     team.spawn("w1");
-    assert_eq!(team.join(&["ada", "--agent", "codex"]).json()["state"], "idle");
+    team.join(&["ada", "--agent", "codex"]).ok();
+    sandbox.wait_state("ada", "idle");
     assert_eq!(team.names(), [LEAD, "w1", "ada"]);
     let ada = sandbox.pane_of("ada");
     assert_eq!(ada.format("#{window_id} #{pane_active}"), team.lead.format("#{window_id} 0"));
@@ -123,7 +127,7 @@ fn a_codex_teammate_joins_works_its_task_and_leaves_when_asked() {
     let mirror = sandbox.status()["leadPid"].as_u64().unwrap();
     team.act([message("ada", json!("Thank you, and goodbye."))]);
     sandbox.model.hears("ada", "Thank you, and goodbye.");
-    sandbox.wait_state("ada", "idle");
+    sandbox.wait_caught_up("ada");
     team.act([shut_down("ada")]);
     processes::wait_gone(&[mirror.try_into().unwrap()]);
     assert_eq!(team.names(), [LEAD, "w1"]);
@@ -180,7 +184,7 @@ fn teammates_that_joined_act_only_as_themselves_and_end_with_the_team() {
     team.lead.submit("/exit");
     processes::wait_gone(&hosts);
     wait_until("the mirror to end", || sandbox.status()["running"] == false);
-    assert!(!team.directory.exists());
+    wait_until("Claude Code to remove its team", || !team.directory.exists());
 }
 
 #[test]

@@ -80,12 +80,12 @@ fn three_reviewers_wake_the_lead_once_with_all_their_answers() {
         assert_eq!(model.requests(LEAD).len(), 2, "woken before {name} answered");
         gate.open();
         sandbox.pane_of(name).wait_for(&format!("My {name} findings."));
-        sandbox.wait_state(name, "idle");
+        sandbox.wait_caught_up(name);
     }
 
     lead.wait_for("Here is the verdict.");
     lead.wait_for("My coverage findings. (+2 more)");
-    assert_eq!(sandbox.wait_state(LEAD, "idle")["unread"], 0);
+    sandbox.wait_caught_up(LEAD);
     assert_eq!(model.requests(LEAD).len(), 3);
     for name in reviewers {
         assert!(model.nth(LEAD, 2).new_text.contains(&format!("My {name} findings.")));
@@ -124,6 +124,6 @@ fn the_lead_sleeps_through_a_debate_and_hears_its_conclusion() {
     lead.wait_for("So it was the clock.");
     assert!(model.nth(LEAD, 2).new_text.contains("We agree that the clock drifts."));
     assert!(model.nth("ben", 0).context.contains("Test every theory"));
-    assert_eq!(sandbox.wait_state(LEAD, "idle")["unread"], 0);
+    sandbox.wait_caught_up(LEAD);
     assert_eq!(model.requests(LEAD).len(), 3);
 }

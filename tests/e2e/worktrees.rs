@@ -312,8 +312,7 @@ fn a_kill_in_the_middle_of_a_merge_loses_nothing_and_resume_finishes_it() {
     done(&sandbox, "ann", "1").ok();
     sandbox.write(sandbox.home().join("go"), "");
     wait_until("the merge", || sandbox.home().join("merging").exists());
-    sandbox.processes().into_iter().for_each(|pid| signal(pid, Signal::SIGKILL));
-    wait_until("the team to be gone", || sandbox.processes().is_empty());
+    sandbox.kill_all();
     wait_until("its lock to be free", || sandbox.status()["running"] == false);
 
     sandbox.cli(&["resume", "--detach"]).ok();

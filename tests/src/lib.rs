@@ -41,7 +41,7 @@ pub use command::{Cmd, Output, Running};
 pub use iterm2::Iterm2;
 pub use mcp::{Mcp, ONE_TOOL_SERVER};
 pub use model::reply::{
-    Gate, Part, Reply, bash, computed, http_error, team_tool, text, tool, write_file,
+    Gate, Part, Reply, bash, busy_until, computed, http_error, team_tool, text, tool, write_file,
 };
 pub use model::request::{Request, SIDE, UNKNOWN, estimate_tokens, tag};
 pub use model::{LEAD, Model};

@@ -175,6 +175,21 @@ impl Sandbox {
         Census::of_home(&self.home()).pids
     }
 
+    /// Kills every process of the sandbox, none of which gets to act on another's death, and waits
+    /// until they have gone.
+    #[track_caller]
+    pub fn kill_all(&self) {
+        // A child that is born after one census is found by the next.
+        wait_until("the sandbox's processes to end", || {
+            let left = self.processes();
+            for signal in [Signal::SIGSTOP, Signal::SIGKILL] {
+                left.iter().for_each(|&pid| processes::signal(pid, signal));
+            }
+            processes::wait_gone(&left);
+            left.is_empty()
+        });
+    }
+
     /// Every pane, the team's latest events and the model's latest requests.
     pub fn describe(&self) -> String {
         let census = Census::of_home(&self.home());
@@ -198,10 +213,6 @@ impl Drop for Sandbox {
         if std::thread::panicking() {
             eprintln!("=== sandbox {}\n{}", self.root.display(), self.describe());
         }
-        wait_until("the sandbox's processes to end", || {
-            let left = self.processes();
-            left.iter().for_each(|&pid| processes::signal(pid, Signal::SIGKILL));
-            left.is_empty()
-        });
+        self.kill_all();
     }
 }

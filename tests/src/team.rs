@@ -25,9 +25,14 @@ impl Sandbox {
     pub fn start_lead(&self, agent: &str, args: &[&str]) -> Pane<'_> {
         let command = [&["paneteam", agent, "--teammate-mode", "tmux"], args].concat();
         let pane = self.tmux().start((200, 50), &command);
-        let ready = |member: &Value| member["state"].as_str().is_some_and(|is| is != "starting");
-        self.wait_member(LEAD, "to be ready", ready);
+        self.wait_ready(LEAD);
         pane
+    }
+
+    /// Waits until a team that is being started in a pane is running, and returns its status.
+    #[track_caller]
+    pub fn wait_running(&self) -> Value {
+        wait_for("the team", || self.status_if_any(), |status| status["leadPid"].is_u64())
     }
 
     /// Adds members that have no process, for whom a test speaks with [`crate::Cmd::member`].
@@ -44,10 +49,13 @@ impl Sandbox {
         self.cli(&["status"]).json()
     }
 
+    fn status_if_any(&self) -> Value {
+        serde_json::from_str(&self.cli(&["status", "--json"]).run().stdout).unwrap_or_default()
+    }
+
     /// One member from the status; `null` if there is no such member, or no team yet.
     pub fn member(&self, name: &str) -> Value {
-        let printed = self.cli(&["status", "--json"]).run().stdout;
-        let status: Value = serde_json::from_str(&printed).unwrap_or_default();
+        let status = self.status_if_any();
         let mut members = status["members"].as_array().into_iter().flatten();
         members.find(|member| member["name"] == name).cloned().unwrap_or_default()
     }
@@ -64,7 +72,17 @@ impl Sandbox {
         self.wait_member(name, &format!("to be {state}"), |member| member["state"] == state)
     }
 
-    /// Waits until a member has read all its mail and is idle.
+    /// Waits until a member's agent has started, and returns the member. `spawn` returns sooner
+    /// when an agent is slow, which then shows as blocked for a while.
+    #[track_caller]
+    pub fn wait_ready(&self, name: &str) -> Value {
+        self.wait_member(name, "to be ready", |it| {
+            it["state"] == "idle" || it["state"] == "working"
+        })
+    }
+
+    /// Waits until a member has read all its mail and is idle. A model can hear mail before its
+    /// host has recorded that, so `idle` alone may still be the state from before the mail.
     #[track_caller]
     pub fn wait_caught_up(&self, name: &str) {
         self.wait_member(name, "to catch up", |it| it["unread"] == 0 && it["state"] == "idle");

@@ -8,7 +8,6 @@ mod submodules;
 mod tidying;
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -110,9 +109,12 @@ fn write(dir: &Path, files: &[(&str, &str)]) {
     }
 }
 
+/// A child writes it: a descriptor of ours could leak into another test's fork, and a file that is
+/// open for writing cannot be run.
 fn script(dir: &Path, name: &str, body: &str) {
-    write(dir, &[(name, &format!("#!/bin/sh\n{body}\n"))]);
-    fs::set_permissions(dir.join(name), fs::Permissions::from_mode(0o755)).unwrap();
+    let install = r#"mkdir -p "${0%/*}" && printf '#!/bin/sh\n%s\n' "$1" >"$0" && chmod +x "$0""#;
+    let installed = Command::new("sh").args(["-c", install]).arg(dir.join(name)).arg(body).status();
+    assert!(installed.unwrap().success());
 }
 
 fn read(dir: &Path, name: &str) -> String {

@@ -17,12 +17,13 @@ fn team_with_alice<'a>(sandbox: &'a Sandbox, agent: &str, options: &[&str]) -> P
     sandbox.pane_of("alice")
 }
 
-/// Sends alice mail, and returns the request in which her model gets it.
+/// Sends alice mail, and returns the request in which her model gets it. Her host has recorded the
+/// receipt by then, so any later `idle` is the end of that turn.
 #[track_caller]
 fn tell(sandbox: &Sandbox, words: &str) -> std::sync::Arc<Request> {
     // An agent's own instructions may hold the same words.
     let sent = std::time::Instant::now();
-    sandbox.cli(&["send", "alice", words]).ok();
+    sandbox.cli(&["send", "alice", words, "--wait"]).ok();
     sandbox
         .model
         .wait("alice", |request| request.received > sent && request.new_text.contains(words))

@@ -1,6 +1,6 @@
 //! When mail reaches Claude Code, and by which route.
 
-use paneteam_tests::{Gate, Sandbox, bash, json, text};
+use paneteam_tests::{Gate, Sandbox, bash, busy_until, json, text};
 
 use super::{alice, send, step, times_read, wait_caught_up};
 
@@ -8,13 +8,14 @@ use super::{alice, send, step, times_read, wait_caught_up};
 fn mail_is_seen_within_a_long_turn_and_an_interrupt_ends_the_turn_first() {
     let sandbox = Sandbox::new();
     let (model, sent) = (&sandbox.model, Gate::new());
-    model.script("alice", [bash("sleep 1").held(&sent), bash("touch -c x; sleep 600")]);
+    model.script("alice", [bash("true").held(&sent), bash("touch -c x; sleep 600")]);
     sandbox.claude_settings(json!({"permissions": {"allow": ["Bash"]}}));
     let pane = alice(&sandbox);
     send(&sandbox, "Start.");
     model.nth("alice", 0);
 
     send(&sandbox, "A correction.");
+    pane.wait_for("A correction.");
     sent.open();
     assert!(model.nth("alice", 1).new_text.contains("A correction."));
 
@@ -50,6 +51,7 @@ fn mail_to_a_busy_agent_cancels_nothing_and_floods_nobody() {
     model.nth("alice", 0);
     let notes: Vec<_> = (1..=5).map(|number| format!("note-{number}")).collect();
     notes.iter().for_each(|note| send(&sandbox, note));
+    pane.wait_for("note-");
     sent.open();
 
     pane.wait_for("Finished the job.");
@@ -70,7 +72,8 @@ fn mail_that_the_inbox_socket_drops_arrives_once_by_the_other_route() {
     assert!(model.hears("alice", "When idle.").new_text.contains("Mail from your team"));
     wait_caught_up(&sandbox);
 
-    model.script("alice", [bash("sleep 1").held(&sent)]);
+    model.script("alice", [bash("true").held(&sent)]);
+    model.policy("alice", busy_until("When busy."));
     send(&sandbox, "Again.");
     model.hears("alice", "Again.");
     send(&sandbox, "When busy.");

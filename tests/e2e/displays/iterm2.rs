@@ -2,7 +2,7 @@
 
 use paneteam_tests::{Iterm2, Pane, Sandbox, wait_for, wait_until};
 
-use super::{START, peek_shows_its_name, running, spawn_listeners};
+use super::{START, peek_shows_its_name, spawn_listeners};
 
 fn start<'a>(sandbox: &'a Sandbox, mode: &str) -> Iterm2<'a> {
     let window = sandbox.iterm2((200, 50));
@@ -18,7 +18,7 @@ fn pane_of<'a>(sandbox: &Sandbox, window: &Iterm2<'a>, name: &str) -> Pane<'a> {
 fn tmux_mode_in_iterm2_gives_native_panes_that_are_named_and_close_with_their_members() {
     let sandbox = Sandbox::new();
     let window = start(&sandbox, "tmux");
-    assert_eq!(running(&sandbox)["mode"], "iterm2");
+    assert_eq!(sandbox.wait_running()["mode"], "iterm2");
     spawn_listeners(&sandbox, &["ada", "bo"]);
     let [ada, bo] = ["ada", "bo"].map(|name| pane_of(&sandbox, &window, name));
     wait_for("its title", || ada.format("#{pane_title}"), |title| title == "ada idle");
@@ -38,7 +38,7 @@ fn tmux_mode_in_iterm2_gives_native_panes_that_are_named_and_close_with_their_me
 fn a_command_that_the_shell_swallowed_is_typed_again() {
     let sandbox = Sandbox::new();
     let window = start(&sandbox, "iterm2");
-    running(&sandbox);
+    sandbox.wait_running();
     sandbox.write(sandbox.home().join(".bashrc"), "read -r swallowed\n");
     spawn_listeners(&sandbox, &["ada"]);
     assert!(
@@ -52,7 +52,7 @@ fn a_command_that_the_shell_swallowed_is_typed_again() {
 fn a_command_that_a_slow_shell_was_given_twice_never_reaches_the_agent() {
     let sandbox = Sandbox::new();
     let window = start(&sandbox, "iterm2");
-    running(&sandbox);
+    sandbox.wait_running();
     let log = sandbox.root().join("iterm2.log");
     let slow = format!("until (($(grep -c exec {log:?}) > 1)); do sleep 0.05; done\n");
     sandbox.write(sandbox.home().join(".bashrc"), slow);
@@ -75,7 +75,7 @@ fn with_the_api_off_iterm2_mode_gives_the_remedy_and_auto_says_what_it_chose() {
     window.first.wait_for("exit 1");
 
     window.first.submit(&format!("{} 2>note", START.join(" ")));
-    assert_eq!(running(&sandbox)["mode"], "tmux");
+    assert_eq!(sandbox.wait_running()["mode"], "tmux");
     wait_until("the server to be attached", || window.first.screen().contains("^B d detach"));
     let note = sandbox.read("note").unwrap();
     assert!(

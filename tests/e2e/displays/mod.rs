@@ -5,17 +5,10 @@ mod own_tmux;
 mod private_tmux;
 mod starting;
 
-use paneteam_tests::{Cmd, Sandbox, Value, wait_for};
+use paneteam_tests::{Cmd, Sandbox, wait_for};
 
 /// Starts a team that the person leads.
 const START: [&str; 4] = ["paneteam", "start", "--agent", "none"];
-
-/// Waits until the team is running, and returns its status.
-#[track_caller]
-fn running(sandbox: &Sandbox) -> Value {
-    let status = || serde_json::from_str(&sandbox.cli(&["status", "--json"]).run().stdout);
-    wait_for("the team", || status().unwrap_or(Value::Null), |status| status["leadPid"].is_u64())
-}
 
 /// Spawns a teammate that runs a line of bash.
 fn spawn_script(sandbox: &Sandbox, name: &str, script: &str) -> Cmd {

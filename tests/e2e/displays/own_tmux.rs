@@ -3,13 +3,13 @@
 use paneteam_tests::processes::{self, Signal};
 use paneteam_tests::{Pane, Sandbox, Size, wait_for, wait_until};
 
-use super::{START, peek_shows_its_name, running, spawn_listeners};
+use super::{START, peek_shows_its_name, spawn_listeners};
 
 /// Starts a team from a shell, which is still there afterwards.
 fn start_in<'a>(sandbox: &'a Sandbox, size: Size) -> Pane<'a> {
     let shell = sandbox.tmux().start(size, &["bash", "--norc"]);
     shell.submit(&START.join(" "));
-    running(sandbox);
+    sandbox.wait_running();
     shell
 }
 
@@ -79,7 +79,8 @@ fn stopping_leaves_only_the_persons_shell_and_options() {
 
     assert_eq!(shell.tmux.panes().len(), 1);
     assert_eq!(shell.tmux.run(&["show", "-w", ";", "show", "-p"]), "");
-    let theirs = [shell.format("#{pid}").parse().unwrap(), shell.pid()];
+    let mut theirs = [shell.format("#{pid}").parse().unwrap(), shell.pid()];
+    theirs.sort_unstable();
     wait_for("only tmux and the shell", || sandbox.processes(), |left| *left == theirs);
 }
 
@@ -89,8 +90,9 @@ fn after_the_lead_is_killed_its_panes_close_and_clean_restores_the_window() {
     sandbox.write(sandbox.home().join(".tmux.conf"), "set -g remain-on-exit on\n");
     let shell = start_in(&sandbox, (200, 50));
     spawn_listeners(&sandbox, &["a", "b"]);
-    let lead = running(&sandbox)["leadPid"].as_u64().unwrap();
-    processes::signal(lead.try_into().unwrap(), Signal::SIGKILL);
+    let lead = sandbox.wait_running()["leadPid"].as_u64().unwrap() as u32;
+    processes::signal(lead, Signal::SIGKILL);
+    processes::wait_gone(&[lead]);
 
     wait_until("the panes to close", || shell.tmux.panes().len() == 1);
     sandbox.cli(&["clean"]).ok();

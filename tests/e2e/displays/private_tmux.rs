@@ -3,13 +3,13 @@
 use paneteam_tests::processes::command_line;
 use paneteam_tests::{Sandbox, json, wait_for};
 
-use super::{START, peek_shows_its_name, running, spawn_listeners};
+use super::{START, peek_shows_its_name, spawn_listeners};
 
 #[test]
 fn in_a_plain_terminal_a_click_gives_a_teammate_the_keyboard() {
     let sandbox = Sandbox::new();
     let terminal = sandbox.terminal((120, 30), &START);
-    running(&sandbox);
+    sandbox.wait_running();
     spawn_listeners(&sandbox, &["ada"]);
     terminal.wait_for("I am ada");
     terminal.wait_for("1 you ada");
@@ -28,7 +28,7 @@ fn in_a_plain_terminal_a_click_gives_a_teammate_the_keyboard() {
 fn a_team_outlives_a_detach_and_takes_its_server_with_it_when_it_stops() {
     let sandbox = Sandbox::new();
     let first = sandbox.terminal((120, 30), &START);
-    running(&sandbox);
+    sandbox.wait_running();
     spawn_listeners(&sandbox, &["ada"]);
     first.wait_for("I am ada");
     first.press("C-b");
@@ -76,7 +76,7 @@ fn claude_codes_teammate_mode_is_the_default_and_the_flag_beats_it() {
     let sandbox = Sandbox::new();
     sandbox.claude_settings(json!({"teammateMode": "in-process"}));
     sandbox.terminal((120, 30), &START);
-    assert_eq!(running(&sandbox)["mode"], "in-process");
+    assert_eq!(sandbox.wait_running()["mode"], "in-process");
     sandbox.cli(&["stop"]).ok();
     assert_eq!(sandbox.start_team("tmux")["mode"], "tmux");
 }

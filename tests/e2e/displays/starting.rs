@@ -2,7 +2,7 @@
 
 use paneteam_tests::{Sandbox, processes, wait_for};
 
-use super::{START, running, spawn_listeners, spawn_script};
+use super::{START, spawn_listeners, spawn_script};
 
 #[track_caller]
 fn written(sandbox: &Sandbox, file: &str) -> String {
@@ -75,7 +75,7 @@ fn a_teammate_has_the_callers_environment_and_no_secret_shows_anywhere() {
     let file = sandbox.write("token", SECRET);
     let start = format!("unset STALE; TOKEN=$(cat {file:?}) exec {}", START.join(" "));
     server.start((200, 50), &["bash", "-c", &start]);
-    running(&sandbox);
+    sandbox.wait_running();
 
     spawn_script(&sandbox, "ada", r#"echo "$TOKEN ${STALE-unset}" >seen; exec cat"#).ok();
     assert_eq!(written(&sandbox, "seen"), format!("{SECRET} unset\n"));
@@ -97,7 +97,7 @@ fn teammates_know_who_they_are_and_share_the_board_of_a_wrapped_lead() {
     sandbox.install_script("wrapper", &format!(r#"PANETEAM_HOME={state:?} exec "$@" --team crew"#));
     server.start((200, 50), &[&["wrapper"], &START[..]].concat());
     sandbox.set_env("PANETEAM_HOME", &state);
-    running(&sandbox);
+    sandbox.wait_running();
 
     for (name, id) in [("ada", "1"), ("bo", "2")] {
         let script =

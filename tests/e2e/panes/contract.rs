@@ -44,7 +44,7 @@ fn an_id_that_is_not_a_teammates_closes_nothing(sandbox: &Sandbox, panes: &mut d
         panes.close(&home).unwrap();
         assert!(panes.read(&home).is_ok());
     }
-    assert!(panes.read(&pane.id).unwrap().contains("[ada]"));
+    wait_for("its screen", || panes.read(&pane.id).unwrap(), |screen| screen.contains("[ada]"));
 }
 
 fn a_notice_is_typed_into_no_pane(sandbox: &Sandbox, panes: &mut dyn Panes) {

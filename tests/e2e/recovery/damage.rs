@@ -18,10 +18,20 @@ fn stocked_team() -> Sandbox {
     sandbox
 }
 
+/// Does damage under the team's lock, so that no process of the team finds half of it.
+fn all_at_once(sandbox: &Sandbox, damage: impl FnOnce()) {
+    let lock = fs::File::open(team_file(sandbox, "lock")).unwrap();
+    lock.lock().unwrap();
+    damage();
+    lock.unlock().unwrap();
+}
+
 fn tear_a_message_a_task_and_the_roster(sandbox: &Sandbox) {
-    sandbox.write(team_file(sandbox, "inboxes/eve/0000000000001.json"), TORN);
-    sandbox.write(sandbox.state().join("tasks/project/1.json"), TORN);
-    sandbox.write(team_file(sandbox, "config.json"), TORN);
+    all_at_once(sandbox, || {
+        sandbox.write(team_file(sandbox, "inboxes/eve/0000000000001.json"), TORN);
+        sandbox.write(sandbox.state().join("tasks/project/1.json"), TORN);
+        sandbox.write(team_file(sandbox, "config.json"), TORN);
+    });
 }
 
 fn assert_kept_and_reported(sandbox: &Sandbox) {
@@ -62,10 +72,12 @@ fn with_no_journal_to_restore_from_everything_else_still_works() {
 #[test]
 fn deleted_records_that_the_team_cannot_do_without_come_back() {
     let sandbox = stocked_team();
-    for record in ["config.json", "settings.json", "sequence.json"] {
-        fs::remove_file(team_file(&sandbox, record)).unwrap();
-    }
-    fs::remove_file(sandbox.state().join("tasks/project/1.json")).unwrap();
+    all_at_once(&sandbox, || {
+        for record in ["config.json", "settings.json", "sequence.json"] {
+            fs::remove_file(team_file(&sandbox, record)).unwrap();
+        }
+        fs::remove_file(sandbox.state().join("tasks/project/1.json")).unwrap();
+    });
 
     sandbox.cli(&["send", "eve", "Three"]).ok();
 
@@ -78,7 +90,7 @@ fn a_record_that_an_editor_saved_with_a_bom_and_crlf_is_not_damage() {
     let sandbox = stocked_team();
     let task = sandbox.state().join("tasks/project/1.json");
     let edited = sandbox.read(&task).unwrap().replace("One", "Edited").replace('\n', "\r\n");
-    sandbox.write(task, format!("\u{feff}{edited}"));
+    all_at_once(&sandbox, || drop(sandbox.write(task, format!("\u{feff}{edited}"))));
 
     assert_eq!(sandbox.task("1")["subject"], "Edited");
 }
@@ -88,7 +100,7 @@ fn a_running_member_whose_record_is_lost_is_still_ended_whole() {
     let sandbox = team();
     let child = spawn_stubborn(&sandbox, "ann");
     let host = sandbox.member("ann")["pid"].clone();
-    sandbox.write(team_file(&sandbox, "members/ann.json"), TORN);
+    all_at_once(&sandbox, || drop(sandbox.write(team_file(&sandbox, "members/ann.json"), TORN)));
 
     assert_eq!(sandbox.member("ann")["pid"], host);
     kill(&host);
@@ -104,8 +116,10 @@ fn a_running_member_whose_record_cannot_be_restored_gets_a_new_host_and_keeps_it
     sandbox.wait_task("1", "in_progress");
     let host = sandbox.member("ann")["pid"].clone();
 
-    fs::remove_file(team_file(&sandbox, "journal.jsonl")).unwrap();
-    fs::remove_file(team_file(&sandbox, "members/ann.json")).unwrap();
+    all_at_once(&sandbox, || {
+        fs::remove_file(team_file(&sandbox, "journal.jsonl")).unwrap();
+        fs::remove_file(team_file(&sandbox, "members/ann.json")).unwrap();
+    });
 
     told(&sandbox, "ann.json has been deleted");
     let ann = sandbox.wait_member("ann", "anew", |ann| ann["pid"].is_u64() && ann["pid"] != host);

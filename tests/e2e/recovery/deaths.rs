@@ -152,8 +152,9 @@ fn idle_waiting_and_dead_members_are_told_apart() {
     assert_eq!(states, ["idle", "waiting", "dead"]);
 
     let host = &sandbox.member("bob")["pid"];
-    let family = processes::descendants(pid(host));
-    assert!(family.iter().any(|&pid| processes::command_line(pid) == "sleep 600"));
+    let has_job =
+        |all: &Vec<u32>| all.iter().any(|&pid| processes::command_line(pid) == "sleep 600");
+    let family = wait_for("the job", || processes::descendants(pid(host)), has_job);
     kill(host);
     processes::wait_gone(&family);
 }
@@ -184,7 +185,7 @@ fn ten_spawns_at_once_leave_no_ghost_when_one_fails_and_one_is_killed() {
 
     good.into_iter().for_each(|spawn| drop(spawn.finish().expect_code(0)));
     assert!(broken.finish().expect_code(1).stderr.contains("no-such-program"));
-    sandbox.wait_state("killed", "idle");
+    sandbox.wait_member("killed", "to start", |it| it["state"] == "idle" && it["pane"].is_string());
 
     let status = sandbox.status();
     let living: Vec<_> =

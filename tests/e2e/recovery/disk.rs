@@ -123,7 +123,10 @@ fn a_team_works_when_inotify_is_used_up() {
         paneteam start --agent none --teammate-mode headless --detach";
     sandbox.command("unshare").args(&["--map-root-user", "sh", "-c", start]).ok();
     let host = pid(&sandbox.cli(&["spawn", "ann", "--agent", "shell"]).json()["pid"]);
-    assert!(!sandbox.shell(&format!("ls -l /proc/{host}/fd")).ok().contains("inotify"));
+    // The host opens and closes files all the while, so some that are listed cannot be read.
+    let open = fs::read_dir(format!("/proc/{host}/fd")).unwrap().flatten();
+    let open: Vec<_> = open.flat_map(|entry| fs::read_link(entry.path())).collect();
+    assert!(!open.is_empty() && !format!("{open:?}").contains("inotify"), "{open:?}");
 
     assert_work_and_mail_flow(&sandbox);
 }

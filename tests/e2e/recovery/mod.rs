@@ -44,7 +44,8 @@ fn spawn_stubborn(sandbox: &Sandbox, name: &str) -> u32 {
 }
 
 fn spawn_claude(sandbox: &Sandbox, name: &str) -> Value {
-    sandbox.cli(&["spawn", name, "--agent", "claude"]).json()
+    sandbox.cli(&["spawn", name, "--agent", "claude"]).ok();
+    sandbox.wait_ready(name)
 }
 
 #[track_caller]

@@ -10,11 +10,7 @@ const SLOW_TASK: &str = "until [ -e go ]; do sleep 0.05; done; pwd";
 
 /// Gives a running team a teammate at work in its own directory, and unread mail.
 fn get_busy(sandbox: &Sandbox) {
-    wait_for(
-        "the team",
-        || sandbox.cli(&["status", "--json"]).run().stdout,
-        |said| said.contains("leadPid\":") && !said.contains("false"),
-    );
+    sandbox.wait_running();
     fs::create_dir(sandbox.project().join("annex")).unwrap();
     sandbox.cli(&["spawn", "ann", "--agent", "shell", "--cwd", "annex"]).ok();
     sandbox.add_external(&["eve"]);
@@ -104,7 +100,7 @@ fn conversations_and_waiting_mail_survive_the_loss_of_the_tmux_server() {
     sandbox.cli(&["send", "ann", "Ann's word is otter."]).ok();
     for (name, word) in [(LEAD, "heron"), ("ann", "otter")] {
         sandbox.model.hears(name, word);
-        sandbox.wait_state(name, "idle");
+        sandbox.wait_caught_up(name);
     }
     let everything = sandbox.processes();
     processes::signal(lead.format("#{pid}").parse().unwrap(), Signal::SIGKILL);
@@ -146,7 +142,7 @@ fn restart_keeps_the_conversation_unless_it_is_to_be_fresh() {
     spawn_claude(&sandbox, "ann");
     sandbox.cli(&["send", "ann", "The word is otter."]).ok();
     sandbox.model.hears("ann", "otter");
-    sandbox.wait_state("ann", "idle");
+    sandbox.wait_caught_up("ann");
 
     for (restart, question, remembers) in
         [(&[][..], "First?", true), (&["--fresh"], "Second?", false)]
@@ -154,7 +150,7 @@ fn restart_keeps_the_conversation_unless_it_is_to_be_fresh() {
         sandbox.cli(&["restart", "ann"]).args(restart).ok();
         sandbox.cli(&["send", "ann", question]).ok();
         assert_eq!(sandbox.model.hears("ann", question).context.contains("otter"), remembers);
-        sandbox.wait_state("ann", "idle");
+        sandbox.wait_caught_up("ann");
     }
 }
 
@@ -184,7 +180,7 @@ fn a_lead_is_briefed_again_after_compaction_and_after_clear() {
     sandbox.model.hears(LEAD, "Hello.");
 
     for command in ["/compact", "/clear"] {
-        sandbox.wait_state(LEAD, "idle");
+        sandbox.wait_caught_up(LEAD);
         lead.submit(command);
         let record = || sandbox.read(team_file(&sandbox, "members/team-lead.json")).unwrap();
         wait_for("the lead to forget", record, |record| record.contains("needsBrief"));

@@ -82,7 +82,7 @@ fn the_person_changes_a_teammates_model_and_mode_and_it_keeps_its_conversation()
         ["--model", "haiku", "--permission-mode", "manual", "--prompt", "Remember the walrus."];
     sandbox.cli(&["spawn", "ann", "--agent", "claude"]).args(&options).ok();
     assert_has(string(&sandbox.model.nth("ann", 0).body["model"]), &["haiku"]);
-    sandbox.wait_state("ann", "idle");
+    sandbox.wait_caught_up("ann");
 
     sandbox
         .cli(&[

@@ -7,7 +7,7 @@ use super::*;
 /// Has a member try each thing in turn, and checks what it is told.
 #[track_caller]
 fn tries<'a>(sandbox: &Sandbox, name: &str, attempts: impl IntoIterator<Item = (Reply, &'a str)>) {
-    sandbox.wait_state(name, "idle");
+    sandbox.wait_caught_up(name);
     let before = sandbox.model.requests(name).len();
     let (replies, answers): (Vec<_>, Vec<_>) = attempts.into_iter().unzip();
     sandbox.model.script(name, replies.into_iter().chain([text("Tried.")]));

@@ -56,7 +56,7 @@ fn pass_each_gate(agent: &str) -> Sandbox {
     );
     sandbox.model.hears("ann", "no changelog yet");
     sandbox.model.hears("ann", "no notes yet");
-    assert_eq!(sandbox.member("ann")["state"], "working");
+    sandbox.wait_state("ann", "working");
     last.open();
     sandbox.wait_state("ann", "idle");
 

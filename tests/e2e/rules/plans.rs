@@ -29,11 +29,7 @@ fn a_planner_changes_nothing_until_its_current_plan_is_approved() {
     assert_has(&sandbox.model.nth("ann", 3).new_text, &["the old way"]);
     let lead_does = |reply| {
         sandbox.wait_state("ann", "waiting");
-        wait_for(
-            "the lead to rest",
-            || sandbox.member(LEAD),
-            |lead| lead["state"] == "idle" && lead["unread"] == 0,
-        );
+        sandbox.wait_caught_up(LEAD);
         sandbox.model.script(LEAD, [reply]);
         sandbox.cli(&["send", LEAD, "Decide."]).ok();
     };
@@ -69,7 +65,7 @@ fn a_delegating_lead_cannot_edit_but_its_teammate_can_and_the_person_can_lift_it
     assert_eq!(sandbox.model.times_heard(LEAD, "change nothing yourself"), 2);
     assert_eq!((sandbox.read("lead.txt"), sandbox.read("ann.txt")), (None, Some("x".into())));
 
-    sandbox.wait_state(LEAD, "idle");
+    sandbox.wait_caught_up(LEAD);
     sandbox.cli(&["set", "lead", "--delegate", "off"]).ok();
     sandbox.model.script(LEAD, [write("lead.txt")]);
     sandbox.cli(&["send", LEAD, "Do it yourself."]).ok();

@@ -91,6 +91,7 @@ fn a_report_that_crosses_the_leads_question_comes_first_and_the_reply_cites_its_
     model.policy("alice", |_| text("As I reported."));
     sandbox.start_led_team(&[]);
     model.hears("alice", "Look into it.");
+    sandbox.wait_state("alice", "working");
     looking.open();
     let queued = model.hears(LEAD, "is queued for alice, which is busy");
     asked.open();

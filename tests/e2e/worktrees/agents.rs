@@ -5,11 +5,10 @@ use paneteam_tests::{Gate, json, team_tool, text, write_file};
 use super::*;
 
 fn spawn(sandbox: &Sandbox, name: &str, agent: &str) -> PathBuf {
-    let member = sandbox
+    sandbox
         .cli(&["spawn", name, "--agent", agent, "--worktree", "--permission-mode", "acceptEdits"])
-        .json();
-    assert_eq!(member["state"], "idle", "{member}");
-    member["cwd"].as_str().unwrap().into()
+        .ok();
+    sandbox.wait_state(name, "idle")["cwd"].as_str().unwrap().into()
 }
 
 #[test]

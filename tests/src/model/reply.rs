@@ -69,6 +69,20 @@ pub fn computed(step: impl FnMut(&Request) -> Reply + Send + 'static) -> Reply {
     Policy::new(step).into()
 }
 
+/// A policy that keeps a turn going with short commands, each of which prints `still-going`, until
+/// the model has been given `words`.
+pub fn busy_until(words: &'static str) -> impl FnMut(&Request) -> Reply + Send {
+    let mut steps = 0;
+    move |request| {
+        // opencode asks the person when one command is repeated.
+        steps += 1;
+        match request.context.contains(words) {
+            true => text("ok"),
+            false => bash(format!("echo still-going {steps}")),
+        }
+    }
+}
+
 impl Reply {
     /// This and `more` in one reply.
     #[must_use]

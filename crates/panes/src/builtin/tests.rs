@@ -98,11 +98,11 @@ fn closing_a_pane_hangs_up_without_submitting_a_draft() {
 #[test]
 fn only_panes_with_a_viewer_keep_scrollback() {
     let mut panes = Builtin::new((40, 5));
-    let headless = run(&mut panes, "seq 100; cat");
+    let headless = run(&mut panes, "seq 100; printf end; cat");
     let screens = panes.screens();
-    let watched = run(&mut panes, "seq 100; cat");
+    let watched = run(&mut panes, "seq 100; printf end; cat");
     for (pane, lines) in [(headless, 0), (watched, 96)] {
-        wait_for_text(&mut panes, &pane, "100");
+        wait_for_text(&mut panes, &pane, "end");
         assert_eq!(screens.get(&pane).unwrap().emulator().term().history_size(), lines);
     }
 }

@@ -39,7 +39,7 @@ fn a_rate_limit_shows_as_limited_and_is_retried(sandbox: &Sandbox) {
     tell(sandbox, "one more");
 
     sandbox.model.hears("alice", "A rate limit cut");
-    sandbox.wait_state("alice", "idle");
+    sandbox.wait_caught_up("alice");
     let is_limited =
         |event: &Value| event["event"] == "state" && event["text"].to_string().contains("limited");
     assert!(sandbox.events().iter().any(is_limited));

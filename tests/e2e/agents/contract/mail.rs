@@ -1,6 +1,6 @@
 //! Mail reaches an agent whatever it and the person are doing.
 
-use paneteam_tests::{Gate, Pane, Sandbox, bash, json, team_tool, text, wait_for};
+use paneteam_tests::{Gate, Pane, Sandbox, bash, busy_until, json, team_tool, text, wait_for};
 
 use crate::agents::{team_with_alice, tell};
 
@@ -29,7 +29,7 @@ fn idle_mail_starts_a_turn_that_has_the_brief_and_the_tools(sandbox: &Sandbox, p
     assert!(request.opens_turn() && request.offers("TaskUpdate"));
     assert!(request.context.contains("Mind the gap."));
     pane.wait_for("Answered.");
-    assert_eq!(sandbox.wait_state("alice", "idle")["unread"], 0);
+    sandbox.wait_caught_up("alice");
     assert_eq!(sandbox.cli(&["inbox"]).json_lines()[0]["text"], "pong");
 }
 
@@ -61,6 +61,7 @@ fn a_draft_and_copy_mode_are_left_alone(sandbox: &Sandbox, pane: &Pane) {
 fn busy_mail_arrives_once_and_cancels_nothing(sandbox: &Sandbox) {
     let gate = Gate::new();
     sandbox.model.script("alice", [bash("echo still-going").held(&gate)]);
+    sandbox.model.policy("alice", busy_until("note-1"));
     tell(sandbox, "take your time");
     sandbox.wait_state("alice", "working");
     let notes = ["note-1", "note-2", "note-3", "note-4", "note-5"];
@@ -73,7 +74,7 @@ fn busy_mail_arrives_once_and_cancels_nothing(sandbox: &Sandbox) {
 
     assert!(sandbox.model.hears("alice", "note-1").tool_results[0].contains("still-going"));
     sandbox.model.hears("alice", "note-5");
-    assert_eq!(sandbox.wait_state("alice", "idle")["unread"], 0);
+    sandbox.wait_caught_up("alice");
     // Claude Code is also given a first line as a summary, which is no second copy.
     let copies = |note| sandbox.model.times_heard("alice", &format!("{note}\n</team-mail>"));
     assert_eq!(notes.map(copies), [1; 5]);
@@ -95,7 +96,7 @@ fn an_interrupt_loses_no_mail(sandbox: &Sandbox) {
     sandbox.wait_state("alice", "paused");
     let request = tell(sandbox, "carry on");
     assert_eq!(request.context.matches("sent-before-the-interrupt").count(), 1);
-    assert_eq!(sandbox.wait_state("alice", "idle")["unread"], 0);
+    sandbox.wait_caught_up("alice");
 }
 
 fn urgent_mail_cuts_the_turn_short(sandbox: &Sandbox) {
@@ -121,7 +122,7 @@ fn escape_pauses_it_until_the_person_is_back(sandbox: &Sandbox, pane: &Pane, age
     pane.submit("I am back");
 
     assert!(sandbox.model.hears("alice", "from-a-peer").context.contains("I am back"));
-    sandbox.wait_state("alice", "idle");
+    sandbox.wait_caught_up("alice");
 }
 
 fn its_tokens_are_counted(sandbox: &Sandbox) {

@@ -33,7 +33,7 @@ fn mail_does_not_answer_a_dialog_and_an_approval_does(sandbox: &Sandbox) {
     sandbox.cli(&["approve", &id]).ok();
 
     sandbox.model.hears("alice", "y\nyes\n1");
-    sandbox.wait_state("alice", "idle");
+    sandbox.wait_caught_up("alice");
     assert_eq!(sandbox.read("first.txt").as_deref(), Some("text\n"));
 }
 
@@ -50,6 +50,8 @@ fn a_denial_reaches_the_model_with_its_reason(sandbox: &Sandbox) {
 fn an_answer_in_the_pane_empties_the_queue(sandbox: &Sandbox, pane: &Pane) {
     asks_to_write(sandbox, "third.txt");
     let offers_yes = |screen: &str| screen.contains("1. Yes") || screen.contains("Allow once");
+    // A screen that lags may still show the dialog before this one.
+    pane.wait_for("third.txt");
     wait_until("the dialog to show", || offers_yes(&pane.screen()));
 
     pane.press_until("Enter", |screen| !offers_yes(screen));
@@ -64,7 +66,7 @@ fn a_long_message_can_be_read_unasked(sandbox: &Sandbox, agent: &str) {
     let request = sandbox.model.hears("alice", "The whole message");
     let (_, rest) = request.new_text.split_once(" bytes, is in ").expect("a path");
     let path = rest.split_once(']').expect("the end of the path").0;
-    sandbox.wait_state("alice", "idle");
+    sandbox.wait_caught_up("alice");
 
     let read = match agent {
         "claude" => paneteam_tests::tool("Read", json!({"file_path": path, "offset": 1490})),
