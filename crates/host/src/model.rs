@@ -22,7 +22,8 @@ const TYPING: Duration = Duration::from_secs(10);
 /// After Enter, the agent has this long to report the prompt.
 const SUBMITTING: Duration = Duration::from_millis(500);
 
-/// An agent saves its conversation a moment after it reads mail, and says nothing when it has.
+/// An agent says nothing when it has saved its conversation, and may ask its model first. It is
+/// given this long after it has acted on mail.
 const SAVING: Duration = Duration::from_secs(1);
 
 /// Something that the rules have yet to hear. It is kept until a transaction succeeds.
@@ -55,7 +56,9 @@ struct Session<'a> {
     timers: BTreeMap<Timer, Instant>,
     stall_after: Duration,
     outstanding: Option<(String, Delivery)>,
-    /// Received mail, oldest first, and when it can be taken as saved.
+    /// Received mail that the agent has yet to act on.
+    fresh: Vec<Letter>,
+    /// Mail that it has acted on, oldest first, and when that can be taken as saved.
     unsaved: VecDeque<(Instant, Vec<Letter>)>,
     dialogs: BTreeMap<ApprovalId, oneshot::Sender<Answer>>,
     interrupting: bool,
@@ -78,6 +81,7 @@ pub async fn run(host: &mut Host, member: &Member, adapter: &dyn Agent) -> Resul
         timers: BTreeMap::from([(Timer::Starting, Instant::now() + adapter.about().start_time)]),
         stall_after,
         outstanding: None,
+        fresh: Vec::new(),
         unsaved: VecDeque::new(),
         dialogs: BTreeMap::new(),
         interrupting: false,
@@ -91,6 +95,7 @@ pub async fn run(host: &mut Host, member: &Member, adapter: &dyn Agent) -> Resul
     session.stop_idling();
     // An agent that leaves in good order saves first.
     if !matches!(outcome, Outcome::Exited(Exit::Signal(_) | Exit::Code(1..))) {
+        session.await_saving();
         session.facts.extend(session.unsaved.drain(..).map(|(_, letters)| Fact::Saved(letters)));
     }
     // A receipt that is lost here only repeats its mail.
@@ -209,6 +214,9 @@ impl Session<'_> {
         if Idling::is_overtaken_by(&report) {
             self.stop_idling();
         }
+        if ends_a_step(&report) {
+            self.await_saving();
+        }
         match report {
             Report::Signal(Signal::TurnEnded { last_words, background: false }) => {
                 self.turn_ended(last_words)
@@ -224,9 +232,7 @@ impl Session<'_> {
             }
             Report::Received(id) => {
                 if let Some((_, delivery)) = self.outstanding.take_if(|(ours, _)| *ours == id) {
-                    let saved_at = Instant::now() + SAVING;
-                    self.unsaved.push_back((saved_at, delivery.letters.clone()));
-                    self.timers.entry(Timer::Saving).or_insert(saved_at);
+                    self.fresh.extend(&delivery.letters);
                     self.facts.push(Fact::Received(delivery));
                 }
             }
@@ -257,6 +263,14 @@ impl Session<'_> {
                     verdict.send(self.apply(|team, name| team.may_end_turn(name)).unwrap_or(false));
             }
             Report::Press(key) => self.host.terminal.press(key),
+        }
+    }
+
+    fn await_saving(&mut self) {
+        if !self.fresh.is_empty() {
+            let saved_at = Instant::now() + SAVING;
+            self.unsaved.push_back((saved_at, std::mem::take(&mut self.fresh)));
+            self.timers.entry(Timer::Saving).or_insert(saved_at);
         }
     }
 
@@ -337,6 +351,17 @@ impl Session<'_> {
         // An adapter that has ended is followed by its agent's exit.
         let _ = self.orders.send(order);
     }
+}
+
+/// Whether a report shows that a request to the model is over.
+fn ends_a_step(report: &Report) -> bool {
+    use Signal::{Acting, Failed, Interrupted, Limited, TurnEnded};
+    matches!(
+        report,
+        Report::Guard(..)
+            | Report::MayEndTurn(_)
+            | Report::Signal(Acting | TurnEnded { .. } | Interrupted | Limited(_) | Failed(_))
+    )
 }
 
 /// Resolves when a dialog has been answered in the pane.

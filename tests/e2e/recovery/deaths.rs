@@ -1,6 +1,6 @@
 //! A death is noticed, its task goes on, and nothing that the dead member started survives.
 
-use paneteam_tests::{Gate, bash, computed, json, text, tool};
+use paneteam_tests::{Gate, bash, computed, json, text, tool, wait_until};
 
 use super::*;
 
@@ -111,6 +111,25 @@ fn mail_that_claude_was_killed_while_reading_is_in_its_resumed_conversation() {
 
     let resumed = sandbox.model.nth("ann", 1);
     assert!(resumed.context.contains("Use the blue paint"), "{resumed:?}");
+}
+
+#[test]
+fn mail_is_kept_for_as_long_as_its_reader_has_not_acted_on_it() {
+    let sandbox = team();
+    let is_kept =
+        |name| team_file(&sandbox, &format!("inboxes/{name}")).read_dir().unwrap().count() > 0;
+    let gate = Gate::new();
+    sandbox.model.script("ann", [text("Blue it is.").held(&gate)]);
+    for name in ["ann", "bob"] {
+        spawn_claude(&sandbox, name);
+        sandbox.cli(&["send", name, "Use the blue paint", "--wait"]).ok();
+    }
+
+    // Bob read his later, so it is not for want of time that hers stays.
+    wait_until("bob's mail to go", || !is_kept("bob"));
+    assert!(is_kept("ann"));
+    gate.open();
+    wait_until("ann's mail to go", || !is_kept("ann"));
 }
 
 #[test]
