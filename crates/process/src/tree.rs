@@ -88,7 +88,7 @@ pub fn continue_users_of(path: &Path) {
 }
 
 fn end(is_root: impl Fn(Process) -> bool, grace: Duration) {
-    let start = Instant::now();
+    let mut start = Instant::now();
     // Remembered between rounds, because a process loses its lineage when its parent exits.
     let mut condemned = HashSet::new();
     let mut untouchable = HashSet::new();
@@ -97,6 +97,10 @@ fn end(is_root: impl Fn(Process) -> bool, grace: Duration) {
             with_descendants(|process| condemned.contains(&process.identity()) || is_root(process));
         found.retain(|process| !untouchable.contains(&process.identity()));
         let Some(&awaited) = found.first() else { break };
+        if condemned.is_empty() {
+            // On a busy machine, finding them could use up their grace.
+            start = Instant::now();
+        }
         let patient = start.elapsed() < grace;
         for process in found {
             let first_sight = condemned.insert(process.identity());
