@@ -3,7 +3,7 @@
 use paneteam_tests::processes::command_line;
 use paneteam_tests::{Gate, Sandbox, bash, text};
 
-use super::{alice, send, times_read, wait_caught_up};
+use super::{alice, begin_turn, send, times_read, wait_caught_up};
 
 #[test]
 fn a_draft_survives_mail_and_so_does_copy_mode() {
@@ -77,8 +77,7 @@ fn escape_holds_mail_that_was_already_queued_until_the_person_speaks() {
     let model = &sandbox.model;
     model.script("alice", [text("Never said.").held(&Gate::new())]);
     let pane = alice(&sandbox);
-    send(&sandbox, "Start.");
-    model.nth("alice", 0);
+    begin_turn(&sandbox, &pane);
     send(&sandbox, "Queued.");
     pane.wait_for("Queued.");
 

@@ -2,7 +2,7 @@
 
 use paneteam_tests::{Gate, Sandbox, bash, busy_until, json, text};
 
-use super::{alice, send, step, times_read, wait_caught_up};
+use super::{alice, begin_turn, send, step, times_read, wait_caught_up};
 
 #[test]
 fn mail_is_seen_within_a_long_turn_and_an_interrupt_ends_the_turn_first() {
@@ -11,8 +11,7 @@ fn mail_is_seen_within_a_long_turn_and_an_interrupt_ends_the_turn_first() {
     model.script("alice", [bash("true").held(&sent), bash("touch -c x; sleep 600")]);
     sandbox.claude_settings(json!({"permissions": {"allow": ["Bash"]}}));
     let pane = alice(&sandbox);
-    send(&sandbox, "Start.");
-    model.nth("alice", 0);
+    begin_turn(&sandbox, &pane);
 
     send(&sandbox, "A correction.");
     pane.wait_for("A correction.");
@@ -47,8 +46,7 @@ fn mail_to_a_busy_agent_cancels_nothing_and_floods_nobody() {
     let (model, sent) = (&sandbox.model, Gate::new());
     model.script("alice", [step().held(&sent), step(), step(), text("Finished the job.")]);
     let pane = alice(&sandbox);
-    send(&sandbox, "Start.");
-    model.nth("alice", 0);
+    begin_turn(&sandbox, &pane);
     let notes: Vec<_> = (1..=5).map(|number| format!("note-{number}")).collect();
     notes.iter().for_each(|note| send(&sandbox, note));
     pane.wait_for("note-");

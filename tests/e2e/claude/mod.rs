@@ -18,6 +18,13 @@ fn send(sandbox: &Sandbox, words: &str) {
     sandbox.cli(&["send", "alice", words]).ok();
 }
 
+/// Starts her first turn by hand, so that the next mail shows in her pane as it is queued. Mail that
+/// she was slow to take would move what follows it to the other route, which shows nothing.
+fn begin_turn(sandbox: &Sandbox, pane: &Pane) {
+    pane.submit("Start.");
+    sandbox.model.nth("alice", 0);
+}
+
 /// A short step of a long turn.
 fn step() -> Reply {
     bash("sleep 0.2")
