@@ -14,7 +14,7 @@ mod opencode;
 mod testing;
 
 pub use agent::{About, Agent, Launch, Obstacle, Order, Report, Reports, Running};
-pub use claude::courier;
+pub use claude::{ROLL_CALL, courier};
 pub use link::{HookOutput, hook};
 use paneteam_model::Kind;
 

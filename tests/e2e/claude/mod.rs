@@ -3,6 +3,7 @@
 mod keyboard;
 mod mail;
 mod personal;
+mod starting;
 
 use paneteam_tests::{Pane, Reply, Sandbox, bash};
 

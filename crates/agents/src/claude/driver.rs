@@ -13,16 +13,14 @@ use super::launch::Prepared;
 use super::mail::{self, Mail, Sending};
 use super::session::{Act, Session, Wait};
 use super::usage::Meter;
-use super::{COURIER, WAKER, courier, personal, tools};
+use super::{COURIER, TOOLS_PATIENCE, WAKER, courier, personal, tools};
 use crate::effect::{Effect, Outlet};
 use crate::guard::Guard;
 use crate::link::{Call, Caller, HookOutput, Link};
 use crate::{Launch, Order, Report, Reports};
 
-/// How long Claude Code takes to put listed tools into a request, and a reply into its transcript.
+/// How long Claude Code takes to put a reply into its transcript.
 const LAG: Duration = Duration::from_millis(200);
-/// How long a prompt given at launch waits for the team's tools.
-const TOOLS_PATIENCE: Duration = Duration::from_secs(20);
 
 /// A helper process that waits for a delivery, or a delivery that waits for the helper.
 #[derive(Default)]
@@ -54,7 +52,7 @@ pub(super) struct Driver {
     dialogs: HashMap<String, Caller>,
     /// The hooks that wait to hear from the host whether the turn may end.
     offers: JoinSet<(Caller, bool)>,
-    /// A prompt given at launch would start without the team's tools, so it waits until this time.
+    /// A prompt given at launch would start a turn before the member is ready, so it waits until then.
     early_due: Option<Instant>,
     early: Vec<Call>,
     wait: Option<(Wait, Instant)>,
@@ -137,7 +135,7 @@ impl Driver {
             COURIER => {
                 self.courier.helper = Some(call.caller);
                 self.session.courier(call.input != courier::NO_INBOX);
-                self.early_due = self.early_due.map(|_| Instant::now() + LAG);
+                self.early_due = self.early_due.map(|_| Instant::now());
             }
             // This lets the one before it go.
             WAKER => self.waker.helper = Some(call.caller),

@@ -10,7 +10,7 @@ use paneteam_process::Program;
 use serde_json::{Value, json};
 
 use super::arguments::Arguments;
-use super::{EVENT, WAKER, courier, personal, tools};
+use super::{EVENT, ROLL_CALL, TOOLS_PATIENCE, WAKER, courier, personal, tools};
 use crate::link::GUARD;
 use crate::{Launch, Obstacle};
 
@@ -162,6 +162,12 @@ fn our_settings(launch: &Launch, socket: &Path) -> Result<Value> {
         }),
     );
     let guard = hook(GUARD, json!({"onFailure": "block"}));
+    let roll_call = json!({
+        "type": "mcp_tool",
+        "server": "team",
+        "tool": ROLL_CALL,
+        "timeout": TOOLS_PATIENCE.as_secs(),
+    });
     Ok(json!({
         "disableAllHooks": false,
         // Else the left arrow at an empty prompt moves the session to a daemon, away from its host.
@@ -171,7 +177,7 @@ fn our_settings(launch: &Launch, socket: &Path) -> Result<Value> {
         "hooks": {
             "SessionStart": [{"hooks": [event, waker]}],
             // Mail that uses up a waker comes in as a prompt, which arms the next.
-            "UserPromptSubmit": [{"hooks": [event, waker]}],
+            "UserPromptSubmit": [{"hooks": [event, waker, roll_call]}],
             "PreToolUse": [{"matcher": tools::GUARDED, "hooks": [guard]}],
             "PermissionRequest": [{"hooks": [hook(EVENT, json!({"timeout": PATIENT_SECONDS}))]}],
             "PostToolBatch": [{"hooks": [event]}],

@@ -38,6 +38,11 @@ const EVENT: &str = "event";
 const WAKER: &str = "waker";
 /// The role of the courier, which waits for the next line to post.
 const COURIER: &str = "courier";
+/// An unlisted tool that does nothing. Claude Code starts a turn with whatever tools it has by then,
+/// but waits for the server of a tool that a prompt hook calls.
+pub const ROLL_CALL: &str = "RollCall";
+/// How long a prompt waits for the team's tools.
+const TOOLS_PATIENCE: Duration = Duration::from_secs(20);
 
 pub(crate) struct Claude;
 

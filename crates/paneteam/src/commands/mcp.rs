@@ -1,6 +1,6 @@
 //! `paneteam mcp`: the team's tools, served on standard input and output.
 
-mod transport;
+use std::sync::Arc;
 
 use paneteam_model::{Error, Result};
 use paneteam_ops::Ops;
@@ -10,7 +10,7 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, Notify};
 
 use crate::cli::Global;
 use crate::tools;
@@ -18,6 +18,7 @@ use crate::tools;
 struct Server {
     ops: Ops,
     tools: Vec<Tool>,
+    listed: Arc<Notify>,
     /// Calls of one reply take effect in the order in which they were written.
     in_turn: Mutex<()>,
 }
@@ -33,6 +34,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
+        self.listed.notify_one();
         Ok(ListToolsResult::with_all_items(self.tools.clone()))
     }
 
@@ -41,6 +43,9 @@ impl ServerHandler for Server {
         call: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        if call.name == paneteam_agents::ROLL_CALL {
+            return Ok(CallToolResponse::Complete(CallToolResult::success(Vec::new())));
+        }
         let _in_turn = self.in_turn.lock().await;
         let ops = self.ops.clone();
         let called = tokio::task::spawn_blocking(move || {
@@ -59,11 +64,16 @@ impl ServerHandler for Server {
 
 pub fn run(global: &Global) -> Result<()> {
     let ops = global.connect()?;
-    let server = Server { tools: tools::offered(&ops)?, ops, in_turn: Mutex::new(()) };
+    let listed = Arc::new(Notify::new());
+    let server = Server {
+        tools: tools::offered(&ops)?,
+        ops,
+        listed: listed.clone(),
+        in_turn: Mutex::new(()),
+    };
     let serve = async {
-        let (transport, listed) = transport::announcing(rmcp::transport::stdio());
-        tokio::spawn(paneteam_agents::courier(listed));
-        server.serve(transport).await?.waiting().await?;
+        tokio::spawn(paneteam_agents::courier(async move { listed.notified().await }));
+        server.serve(rmcp::transport::stdio()).await?.waiting().await?;
         anyhow::Ok(())
     };
     let failed = |error: anyhow::Error| {
