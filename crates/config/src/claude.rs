@@ -8,7 +8,7 @@ use paneteam_model::{Hook, HookEvent, Mode, Result, limits, text};
 use serde_json::Value;
 
 use crate::Places;
-use crate::source::{Source, warning};
+use crate::source::Source;
 use crate::trust::Doorkeeper;
 
 /// Claude Code's time limit for a command hook that sets none.
@@ -58,7 +58,7 @@ fn read(path: &Path) -> ClaudeSettings {
     match Source::find(path, limits::TEXT_BYTES).and_then(|source| source.map(parse).transpose()) {
         Ok(Some((source, json))) => file.take(&source, &json),
         Ok(None) => {}
-        Err(error) => file.warnings.push(warning(&error)),
+        Err(error) => file.warnings.push(error.with_hint()),
     }
     file
 }
@@ -78,7 +78,7 @@ impl ClaudeSettings {
     fn take(&mut self, source: &Source, json: &Value) {
         let mut warn = |near: &str, message: &str, hint: &str| {
             let at = source.text.find(&format!("\"{near}\"")).unwrap_or_default();
-            self.warnings.push(warning(&source.error(at, message, hint)));
+            self.warnings.push(source.error(at, message, hint).with_hint());
         };
         if let Some(mode) =
             json["teammateMode"].as_str().or(json["agentTeams"]["displayMode"].as_str())

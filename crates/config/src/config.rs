@@ -14,7 +14,7 @@ use toml::Spanned;
 use self::environment::Environment;
 use crate::document::{self, Document, at};
 use crate::places::real;
-use crate::source::{Source, suggest, warning};
+use crate::source::{Source, suggest};
 use crate::team_file::word;
 use crate::trust::{Doorkeeper, Request};
 use crate::{Places, TEAM_FILE, TeamFile, claude, roles};
@@ -188,7 +188,7 @@ impl Config {
                 self.add_commands(&document)
             }
             Ok(_) => {}
-            Err(error) => self.warnings.push(warning(&error)),
+            Err(error) => self.warnings.push(error.with_hint()),
         }
     }
 
@@ -236,7 +236,7 @@ impl Config {
         match Source::find(&path, limits::TEXT_BYTES) {
             Ok(Some(source)) => self.settings.constraints = word(Some(&source.text)),
             Ok(None) => {}
-            Err(error) => self.warnings.push(warning(&error)),
+            Err(error) => self.warnings.push(error.with_hint()),
         }
     }
 

@@ -14,7 +14,7 @@ use walkdir::WalkDir;
 
 use self::front_matter::FrontMatter;
 use crate::Places;
-use crate::source::{Source, warning};
+use crate::source::Source;
 
 /// Every role, and a warning for each file that cannot be used. Of two roles with one name, the
 /// one nearer the project wins.
@@ -63,7 +63,7 @@ fn read(path: &Path) -> Option<Role> {
             return None;
         }
         role.tools.allow = Some(Vec::new());
-        role.problem = Some(warning(&error));
+        role.problem = Some(error.with_hint());
     }
     Some(role)
 }

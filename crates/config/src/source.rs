@@ -85,8 +85,3 @@ pub(crate) fn suggest(typed: &str, what: &str, choices: &[&str]) -> String {
         None => format!("the {what} are: {}", text::clip(&text::list(choices), 600)),
     }
 }
-
-/// An error that need not stop the team, as one line.
-pub(crate) fn warning(error: &Error) -> String {
-    error.with_hint()
-}

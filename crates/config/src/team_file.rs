@@ -9,7 +9,7 @@ use paneteam_model::{MemberSpec, Name, Result, TaskDraft, limits};
 use toml::Spanned;
 
 use crate::document::{self, Document, at};
-use crate::source::{Source, warning};
+use crate::source::Source;
 
 const GOAL: &str = "{goal}";
 
@@ -122,7 +122,7 @@ impl Reader<'_> {
     /// Notes something that is allowed but probably not meant. A few such notes are enough.
     fn doubt(&mut self, at: usize, message: String, hint: &str) {
         if self.warnings.len() < 10 {
-            self.warnings.push(warning(&self.source.error(at, message, hint)));
+            self.warnings.push(self.source.error(at, message, hint).with_hint());
         }
     }
 }
