@@ -1,6 +1,9 @@
 //! What a pane's border, tab or badge says about its member.
 
-use paneteam_model::{Name, Result, Team, text};
+use paneteam_model::{ApprovalKind, Name, Result, Team, text};
+
+/// Stands for the state of a member whose request has no dialog in its pane.
+const ASKING: &str = "needs you";
 
 /// Who is in a pane and what they are doing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -11,7 +14,7 @@ pub struct Label {
     pub colour: String,
     /// The member's state, such as `working`.
     pub state: String,
-    /// The task that the member is on, in words.
+    /// The task that the member is on, in words, or where to answer it.
     pub task: Option<String>,
 }
 
@@ -19,12 +22,28 @@ impl Label {
     /// The label of a member as things stand.
     pub fn of(team: &mut Team, name: &Name) -> Result<Self> {
         let task = team.board()?.task_of(name).map(|id| team.task(id)).transpose()?;
-        Ok(Self {
-            name: name.to_string(),
-            colour: team.roster()?.member(name)?.colour.clone(),
-            state: team.presence(name)?.state.to_string(),
-            task: task.map(|task| format!("#{} {}", task.id, text::headline(&task.subject, 120))),
-        })
+        let task = task.map(|task| format!("#{} {}", task.id, text::headline(&task.subject, 120)));
+        let asks = team.desk()?.waiting().any(|approval| {
+            approval.member == *name
+                && matches!(approval.kind, ApprovalKind::Spawn | ApprovalKind::Command)
+        });
+        let (state, task) = if asks {
+            (ASKING.into(), Some("run `paneteam approvals`".into()))
+        } else {
+            (team.presence(name)?.state.to_string(), task)
+        };
+        let colour = team.roster()?.member(name)?.colour.clone();
+        Ok(Self { name: name.to_string(), colour, state, task })
+    }
+
+    /// Whether the member waits for an approval that nothing but this label shows.
+    pub(crate) fn is_asking(&self) -> bool {
+        self.state == ASKING
+    }
+
+    /// Whether the person should look at this member.
+    pub(crate) fn is_urgent(&self) -> bool {
+        [ASKING, "blocked", "failed", "dead"].contains(&self.state.as_str())
     }
 
     /// The colour as red, green and blue. One that is not understood is grey.

@@ -147,13 +147,15 @@ impl Preparation {
     pub fn start_elsewhere(&self, ops: &Ops) -> Result<Option<PrivateServer>> {
         let (layout, began) = (&ops.store.layout, Timestamp::now());
         let exe = std::env::current_exe().map_err(io_error("find", Path::new("paneteam")))?;
-        let mut argv: Vec<OsString> =
-            vec![exe.into(), "lead".into(), "--team".into(), ops.name().as_str().into()];
+        let ours = |command: &str| -> Vec<OsString> {
+            vec![exe.clone().into(), command.into(), "--team".into(), ops.name().as_str().into()]
+        };
+        let mut argv = ours("lead");
         std::fs::write(layout.lead_log(), "").map_err(io_error("write", &layout.lead_log()))?;
         let server = if self.place == Place::PrivateTmux {
             let socket = layout.socket_stem("tmux")?.with_extension("tmux");
             let size = has_terminal().then(crossterm::terminal::size).and_then(Result::ok);
-            Some(PrivateServer::start(&socket, ops.name().as_str(), &argv, size)?)
+            Some(PrivateServer::start(&socket, ops.name().as_str(), &argv, &ours("watch"), size)?)
         } else {
             argv.push("--headless".into());
             let mut lead = Command::new(&argv[0]);

@@ -114,7 +114,8 @@ impl Snapshot {
             needs.push(need(Item::Approval(*id), member, kind.as_str(), text, Some(*since)));
         }
         for MemberView { name, state, detail, since, .. } in &self.members {
-            let asks = self.approvals.iter().any(|approval| approval.member == *name);
+            let itself = Some(Subject::Member(name.clone()));
+            let asks = self.approvals.iter().any(|it| it.member == *name || it.subject == itself);
             let remedy = match state {
                 State::Blocked if !asks => "waits for you in its pane",
                 State::Failed => "its turn ended in an error",

@@ -1,5 +1,6 @@
 //! Teams in tmux and iTerm2, as the person starts and sees them.
 
+mod approvals;
 mod iterm2;
 mod own_tmux;
 mod private_tmux;

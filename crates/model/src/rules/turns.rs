@@ -115,7 +115,12 @@ impl Team<'_> {
     pub(super) fn wait_of(&mut self, name: &Name) -> Result<Option<String>> {
         let presence = self.presence(name)?;
         if let Some(approval) = self.desk()?.waiting().find(|approval| approval.member == *name) {
-            let what = if approval.kind == ApprovalKind::Plan { "its plan" } else { "a request" };
+            let what = match approval.kind {
+                ApprovalKind::Plan => "its plan",
+                ApprovalKind::Spawn => "a new teammate",
+                ApprovalKind::Command => "a command",
+                ApprovalKind::Permission | ApprovalKind::Question => "a request",
+            };
             return Ok(Some(format!("on approval of {what}")));
         }
         if !presence.awaits.is_empty() {

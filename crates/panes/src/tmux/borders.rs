@@ -70,11 +70,10 @@ pub(super) fn label(chain: &mut Chain, pane: &PaneId, label: &Label) {
     let colour = format!("#[fg=#{red:02x}{green:02x}{blue:02x},bold]");
     let name = plain(&label.name);
     let state = plain(&label.state);
-    let (state, flag) = match state.as_str() {
-        "blocked" | "failed" | "dead" => {
-            (format!("#[fg=red,bold]{state}#[nobold,fg=default]"), "!")
-        }
-        _ => (state, ""),
+    let (state, flag) = if label.is_urgent() {
+        (format!("#[fg=red,bold]{state}#[nobold,fg=default]"), "!")
+    } else {
+        (state, "")
     };
     let task = label.task.as_deref().map(|task| format!(" · {}", plain(task))).unwrap_or_default();
     let border = format!("{colour} {name} #[nobold,noreverse,fg=default] {state}{task} ");

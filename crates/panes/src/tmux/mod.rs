@@ -1,7 +1,7 @@
 //! Panes in tmux: the person's own server, or a private one that we start.
 //!
-//! On the person's server only pane options and the border options of windows with teammates are
-//! set. Programs are started by argv, and no key is ever sent to a pane.
+//! On the person's server only pane options and the border options of windows with teammates,
+//! or with a lead that asks for an approval, are set. Programs are started by argv, and no key is ever sent to a pane.
 
 mod borders;
 mod client;
@@ -152,7 +152,8 @@ impl Tmux {
     /// Restores windows that no teammate is left in, and evens out the one that lost a pane.
     fn tidy(&mut self, thinned: Option<&str>) -> Result<()> {
         let mut chain = Chain::default();
-        for window in &self.floor.survey.windows {
+        let asking = self.floor.survey.window_of(&self.floor.home).filter(|_| self.home_asks());
+        for window in self.floor.survey.windows.iter().filter(|window| Some(*window) != asking) {
             borders::restore_if_unused(&mut chain, window);
         }
         let thinned = self.floor.survey.windows.iter().find(|window| Some(&*window.id) == thinned);
@@ -226,6 +227,26 @@ impl Tmux {
         let window = self.floor.survey.window_of(&self.floor.home);
         self.private || window.is_some_and(|window| window.saved.is_some())
     }
+
+    fn home_asks(&self) -> bool {
+        self.home_label.as_ref().is_some_and(Label::is_asking)
+    }
+
+    /// Gives a lead with no teammate beside it a border for as long as it asks for an approval.
+    fn fit_home_border(&mut self) -> Result<()> {
+        let home = &self.floor.home;
+        let Some(label) = self.home_label.as_ref().filter(|label| label.is_asking()) else {
+            return self.tidy(None);
+        };
+        if self.home_has_borders() {
+            return Ok(());
+        }
+        let (mut ask, mut chain) = (Chain::default(), Chain::default());
+        borders::ask_own_options(&mut ask, &home.0);
+        borders::show(&mut chain, home, &self.client.run(&ask)?);
+        borders::label(&mut chain, home, label);
+        self.change(chain)
+    }
 }
 
 /// Applies a layout, and zooms again the pane that this unzooms.
@@ -275,6 +296,7 @@ impl Panes for Tmux {
     }
 
     fn label(&mut self, labels: &[(PaneId, Label)]) -> Result<()> {
+        let home_asked = self.home_asks();
         for labels in labels.chunks(LABELS_A_CALL) {
             let mut chain = Chain::default();
             for (pane, label) in labels {
@@ -288,7 +310,7 @@ impl Panes for Tmux {
             }
             self.floor.notice(run_and_look(&self.client, chain)?);
         }
-        Ok(())
+        if home_asked == self.home_asks() { Ok(()) } else { self.fit_home_border() }
     }
 
     fn focus(&mut self, pane: &PaneId) -> Result<()> {
@@ -326,6 +348,7 @@ impl Panes for Tmux {
     }
 
     fn finish(&mut self) -> Result<()> {
+        self.home_label = None;
         self.look()?;
         let killed: Vec<_> =
             self.floor.teammates.clone().iter().map(|pane| self.kill(pane)).collect();

@@ -18,6 +18,11 @@ const ENDING: Duration = Duration::from_secs(5);
 /// A window's entry in the status line: its number and who is in it.
 const TAB: &str = " #I #{P:#{?@paneteam-tab,#{@paneteam-tab},#{pane_current_command}} }";
 
+/// The keys, at the right of the status line. A `!` in any window's entry calls for the dashboard.
+const KEYS: &str = " #{?#{m:*!*,#{W:#{P:#{@paneteam-tab}}}},\
+    #[bg=colour160]#[fg=colour231]#[bold] ^B a: see what needs you #[default],\
+    #{?#{e|>=:#{client_width},120},click a pane · ^B a dashboard · ^B z zoom · ,}^B d detach }";
+
 /// Global options. Those that an older tmux lacks are skipped.
 const OPTIONS: [(&str, &str); 21] = [
     ("@paneteam-private", "1"),
@@ -37,8 +42,8 @@ const OPTIONS: [(&str, &str); 21] = [
     ("status-style", "bg=colour236,fg=colour250"),
     ("status-left", "#{?#{e|>=:#{client_width},120},#[bold] #S ,}"),
     ("status-left-length", "30"),
-    ("status-right", " #{?#{e|>=:#{client_width},120},click a pane · ^B z zoom · ,}^B d detach "),
-    ("status-right-length", "50"),
+    ("status-right", KEYS),
+    ("status-right-length", "60"),
     ("window-status-current-style", "bg=colour240,fg=colour231,bold"),
     ("window-status-separator", ""),
 ];
@@ -52,11 +57,13 @@ pub struct PrivateServer {
 
 impl PrivateServer {
     /// Starts a server on `socket` whose first pane runs `argv`, in this process's directory and
-    /// environment. `size` is the terminal's, as columns and rows.
+    /// environment. A key runs `dashboard` over the panes. `size` is the terminal's, as columns
+    /// and rows.
     pub fn start(
         socket: &Path,
         team: &str,
         argv: &[OsString],
+        dashboard: &[OsString],
         size: Option<(u16, u16)>,
     ) -> Result<Self> {
         installed()?;
@@ -69,6 +76,8 @@ impl PrivateServer {
             chain.then(&["set", "-gq", option, value]);
         }
         chain.then(&["set", "-as", "terminal-features", "xterm*:extkeys"]);
+        let popup = ["bind-key", "a", "display-popup", "-E", "-w", "100%", "-h", "90%"];
+        chain.then(&popup).running(dashboard);
         // tmux 3.2 offers its panes only eight colours.
         let terminal = "#{s/^screen$/screen-256color/:default-terminal}";
         chain.then(&["set", "-gF", "default-terminal", terminal]);

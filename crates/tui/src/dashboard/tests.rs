@@ -2,8 +2,8 @@
 
 use insta::assert_snapshot;
 use paneteam_model::{
-    Answer, ApprovalId, Error, MemberSpec, Message, MessageId, Purpose, State, TaskDraft, TaskId,
-    TaskStatus,
+    Answer, Approval, ApprovalId, ApprovalKind, Error, MemberSpec, Message, MessageId, Purpose,
+    State, Subject, TaskDraft, TaskId, TaskStatus,
 };
 
 use super::*;
@@ -184,4 +184,16 @@ fn a_watcher_just_leaves_but_a_leader_is_asked_before_the_team_stops() {
     assert_eq!(keys(&mut view, "q esc ctrl+c enter"), []);
     assert_eq!(keys(&mut view, "q y"), [Order::StopTeam]);
     assert_eq!(update(&mut view, |team| team.running = false), [Effect::Quit]);
+}
+
+#[test]
+fn a_spawn_that_waits_for_approval_is_one_need() {
+    let asked = Approval {
+        kind: ApprovalKind::Spawn,
+        subject: Some(Subject::Member(name("bo"))),
+        ..approval(1, "team-lead", "Spawn bo")
+    };
+    let members = vec![member("bo", State::Blocked, None, 0)];
+    let team = Snapshot { members, approvals: vec![asked], ..empty_team() };
+    assert_eq!(team.needs().iter().map(|need| need.what).collect::<Vec<_>>(), ["spawn"]);
 }
