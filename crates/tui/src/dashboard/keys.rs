@@ -27,7 +27,9 @@ impl Dashboard {
         let (section, row) = (self.section, self.row);
         let page = usize::from(self.shown[section as usize].area.height);
         match key.code {
-            KeyCode::Char('c') if key.modifiers == KeyModifiers::CONTROL => return self.quit(),
+            KeyCode::Char('c') if key.modifiers == KeyModifiers::CONTROL => {
+                return self.quit(Note::stop_team_on_interrupt());
+            }
             _ if !(key.modifiers - KeyModifiers::SHIFT).is_empty() => {}
             KeyCode::Up | KeyCode::Char('k') if row > 0 => self.select(section, row - 1),
             KeyCode::Down | KeyCode::Char('j') if row + 1 < self.count(section) => {
@@ -41,7 +43,7 @@ impl Dashboard {
             KeyCode::End => self.select(section, usize::MAX),
             KeyCode::Esc => self.rewind(),
             KeyCode::Enter => return self.open(),
-            KeyCode::Char('q') => return self.quit(),
+            KeyCode::Char('q') => return self.quit(Note::stop_team()),
             KeyCode::Char(letter) => return self.act(letter).map(Effect::Order),
             _ => {}
         }
@@ -105,9 +107,9 @@ impl Dashboard {
         self.team.member(name).is_some_and(|member| !member.state.is_gone())
     }
 
-    fn quit(&mut self) -> Option<Effect> {
+    fn quit(&mut self, question: Note) -> Option<Effect> {
         if self.seat == Seat::Leading {
-            self.dialogs.open(Note::stop_team());
+            self.dialogs.open(question);
         }
         (self.seat == Seat::Watching).then_some(Effect::Quit)
     }

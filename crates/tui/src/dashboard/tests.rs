@@ -182,6 +182,8 @@ fn a_watcher_just_leaves_but_a_leader_is_asked_before_the_team_stops() {
     assert_eq!(watching(busy_team()).handle(quit)[0], Effect::Quit);
     let mut view = Dashboard::new(Arc::new(busy_team()), Seat::Leading);
     assert_eq!(keys(&mut view, "q esc ctrl+c enter"), []);
+    assert_eq!(keys(&mut view, "q ctrl+c"), []);
+    assert_eq!(keys(&mut view, "ctrl+c ctrl+c"), [Order::StopTeam]);
     assert_eq!(keys(&mut view, "q y"), [Order::StopTeam]);
     assert_eq!(update(&mut view, |team| team.running = false), [Effect::Quit]);
 }

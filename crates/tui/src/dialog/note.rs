@@ -23,6 +23,8 @@ pub struct Note {
     pub approval: Option<ApprovalId>,
     /// The body is a screen, so it takes all the width there is.
     pub is_screen: bool,
+    /// What Ctrl+C does, if it does more than close the note.
+    on_interrupt: Option<Order>,
     top: usize,
     page: usize,
 }
@@ -59,6 +61,13 @@ impl Note {
         Self::new("Stop the team?", body).or("y", "stop the team", Order::StopTeam)
     }
 
+    /// Asks the same after Ctrl+C. A second one agrees, as it does in the agents.
+    pub fn stop_team_on_interrupt() -> Self {
+        let mut note = Self { on_interrupt: Some(Order::StopTeam), ..Self::stop_team() };
+        note.body += " Ctrl+C again stops it too.";
+        note
+    }
+
     pub(super) fn handle(&mut self, event: &Event) -> Option<Closing> {
         let page = self.page as isize;
         let by = match event {
@@ -66,7 +75,7 @@ impl Note {
             Event::Mouse(mouse) if mouse.kind == MouseEventKind::ScrollDown => 3,
             Event::Key(key) => match key.code {
                 KeyCode::Char('c') if key.modifiers == KeyModifiers::CONTROL => {
-                    return self.close(None);
+                    return self.close(self.on_interrupt.clone().map(Closing::from));
                 }
                 _ if !key.modifiers.is_empty() => 0,
                 KeyCode::Esc | KeyCode::Enter | KeyCode::Char('q') => return self.close(None),
