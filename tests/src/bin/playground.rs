@@ -12,13 +12,17 @@ use std::process::ExitCode;
 
 use paneteam_tests::{Reply, Request, Sandbox, bash, team_tool, text};
 
+#[expect(clippy::print_stderr, reason = "it greets the person")]
 fn main() -> std::io::Result<ExitCode> {
     let sandbox = Sandbox::new();
     sandbox.model.default_policy(obey);
     // A login shell, such as tmux starts, would otherwise take the system's PATH.
     sandbox.shell(r#"printf 'PATH=%q\n' "$PATH" >~/.bash_profile"#).ok();
     let mut args = std::env::args_os().skip(1);
-    let program = args.next().unwrap_or_else(|| "bash".into());
+    let program = args.next().unwrap_or_else(|| {
+        eprintln!("This shell is a sandbox. Run `paneteam claude`, then type `do: say Hello`.");
+        "bash".into()
+    });
     let status = sandbox.command(program).into_std().args(args).status()?;
     Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
