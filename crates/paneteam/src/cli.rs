@@ -213,10 +213,18 @@ impl Cli {
             return None;
         }
         let listed = cli.get_subcommands().filter(|command| !command.is_hide_set());
-        let hint = match text::nearest(word, listed.map(clap::Command::get_name)) {
-            Some(command) => format!("did you mean `paneteam {command}`?"),
-            None => "`paneteam --help` lists them; give the lead a prompt with --prompt".into(),
+        let by_meaning = match word {
+            "list" | "ls" | "ps" | "members" => Some("status"),
+            "kill" | "quit" | "exit" => Some("stop"),
+            "dashboard" => Some("watch"),
+            "version" => Some("--version"),
+            _ => None,
         };
+        let hint =
+            match by_meaning.or_else(|| text::nearest(word, listed.map(clap::Command::get_name))) {
+                Some(command) => format!("did you mean `paneteam {command}`?"),
+                None => "`paneteam --help` lists them; give the lead a prompt with --prompt".into(),
+            };
         Some(Error::usage(format!("there is no command {word:?}"), hint))
     }
 

@@ -41,6 +41,8 @@ pub struct Preparation {
     pub project: PathBuf,
     pub config: Config,
     place: Place,
+    /// Why the team is shown there, to be said once it is sure to start.
+    note: Option<String>,
     display: Display,
 }
 
@@ -78,8 +80,33 @@ impl Preparation {
         if choice.place == Place::InProcess {
             Bindings::new(&config.keys)?;
         }
-        choice.note.iter().for_each(output::note);
-        Ok(Self { home, project, config, place: choice.place, display })
+        Ok(Self { home, project, config, place: choice.place, note: choice.note, display })
+    }
+
+    /// Makes the team, unless a member names an agent CLI that is not installed.
+    pub fn found(&self, founding: Founding) -> Result<Ops> {
+        let named = founding.members.iter().filter_map(|member| member.agent.as_ref());
+        // A variant may bring a program and a PATH of its own.
+        let stock = named.filter(|name| !self.config.variants.contains_key(&name.to_lowercase()));
+        for kind in stock.filter_map(|name| name.parse::<Kind>().ok()) {
+            if let Some(adapter) = paneteam_agents::adapter(kind)
+                && which::which(kind.as_str()).is_err()
+            {
+                let package = adapter.about().package;
+                return Err(Error::failed(
+                    format!("{kind} is not installed, or is not on PATH"),
+                    format!(
+                        "run `npm install -g {package}`, or try `paneteam demo`, which needs no agent"
+                    ),
+                ));
+            }
+        }
+        paneteam_ops::found(&self.home, founding)
+    }
+
+    /// Says where the team is shown, if that was left to us.
+    pub fn announce(&self) {
+        self.note.iter().for_each(output::note);
     }
 
     /// A team with the person's settings, and as yet no members or tasks.
@@ -96,6 +123,7 @@ impl Preparation {
 
     /// Runs the team. Returns when it has ended, or is running on without this command.
     pub fn launch(self, global: &Global, ops: &Ops) -> Result<()> {
+        self.announce();
         let (home, days, own) = (self.home.clone(), self.config.cleanup_days, ops.name().clone());
         thread::spawn(move || paneteam_ops::clean_older_than(&home, days, &own));
         let Display { detach, patience: Patience { timeout }, .. } = self.display;
@@ -127,11 +155,8 @@ impl Preparation {
                 })?;
             }
         }
-        if ops.is_running() && ops.roster()?.phase == Phase::Running {
-            output::note(format!(
-                "Team {} goes on. `paneteam attach` shows it, and `paneteam stop` ends it.",
-                ops.name()
-            ));
+        if goes_on(ops)? {
+            note_that_it_goes_on(ops);
             if !runs_to_end {
                 return Ok(());
             }
@@ -173,6 +198,18 @@ impl Preparation {
         })?;
         Ok(server)
     }
+}
+
+/// Whether a team that has left this terminal is still at work. One that is ending is not.
+pub fn goes_on(ops: &Ops) -> Result<bool> {
+    Ok(ops.is_running() && ops.roster()?.phase == Phase::Running)
+}
+
+pub fn note_that_it_goes_on(ops: &Ops) {
+    let team = ops.name();
+    output::note(format!(
+        "Team {team} goes on. `paneteam attach` shows it, and `paneteam stop` ends it."
+    ));
 }
 
 pub fn has_terminal() -> bool {

@@ -14,6 +14,7 @@ mod unmerged;
 use std::process::ExitCode;
 
 use clap::Parser;
+use clap::error::{ContextKind, ErrorKind};
 use paneteam_model::Error;
 
 fn main() -> ExitCode {
@@ -28,6 +29,7 @@ fn main() -> ExitCode {
         let ours = args.iter().take_while(|arg| *arg != "--");
         let json = ours.into_iter().any(|arg| arg == "--json");
         let unknown = args.get(1).and_then(|word| cli::Cli::unknown_command(word.to_str()?));
+        let unknown = unknown.or_else(|| stray_word(&error));
         if error.use_stderr() && (json || unknown.is_some()) {
             output::report(json, &unknown.unwrap_or_else(|| usage_error(&error)));
             std::process::exit(error.exit_code());
@@ -42,6 +44,15 @@ fn main() -> ExitCode {
             ExitCode::from(error.kind as u8)
         }
     }
+}
+
+/// A word too many, which most often belongs to a text that lacks its quotes.
+fn stray_word(error: &clap::Error) -> Option<Error> {
+    let word = error.get(ContextKind::InvalidArg)?.to_string();
+    (error.kind() == ErrorKind::UnknownArgument && !word.starts_with('-')).then(|| Error {
+        hint: "put a text of several words in quotes; `--help` shows what the command takes".into(),
+        ..usage_error(error)
+    })
 }
 
 /// A parser's complaint as our own error.

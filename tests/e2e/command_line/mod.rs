@@ -3,6 +3,7 @@
 mod board;
 mod demo;
 mod mail;
+mod slips;
 mod teams;
 
 use paneteam_tests::Sandbox;

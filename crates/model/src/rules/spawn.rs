@@ -135,7 +135,13 @@ impl Team<'_> {
             |error: Error| {
                 let variants: String =
                     settings.variants.keys().map(|name| format!(", {name}")).collect();
-                Error { hint: error.hint + &variants, ..error }
+                let kinds = Kind::ALL.iter().map(|kind| kind.as_str());
+                let known = kinds.chain(settings.variants.keys().map(String::as_str));
+                let hint = match text::nearest(agent, known) {
+                    Some(nearest) => format!("did you mean {nearest}?"),
+                    None => error.hint + &variants,
+                };
+                Error { hint, ..error }
             },
         )
     }

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::process::Stdio;
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
@@ -153,8 +154,10 @@ pub fn attach(socket: &Path, pane: Option<&PaneId>) -> Result<()> {
         env::var("COLORTERM").is_ok_and(|kind| kind == "truecolor" || kind == "24bit");
     let flags: &[&str] = if true_colour { &["-u", "-T", "RGB"] } else { &["-u"] };
     let failed = |cause| Error::new(cause, "run `paneteam attach` in a terminal");
-    // With $TMUX set, tmux refuses to nest.
-    let status = client.command(flags, &chain).env_remove("TMUX").env_remove("TMUX_PANE").status();
+    let mut tmux = client.command(flags, &chain);
+    // With $TMUX set, tmux refuses to nest. It draws on the terminal that is its input, and its
+    // output is only a parting `[exited]`.
+    let status = tmux.env_remove("TMUX").env_remove("TMUX_PANE").stdout(Stdio::null()).status();
     match status {
         Ok(status) if status.success() || !client.is_up() => Ok(()),
         Ok(status) => Err(failed(format!("tmux could not attach ({status})"))),

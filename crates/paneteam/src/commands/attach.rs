@@ -1,8 +1,10 @@
 //! `paneteam attach`.
 
 use paneteam_model::{Error, Result};
+use paneteam_panes::tmux::surrounding_socket;
 
 use crate::cli::Global;
+use crate::{launch, output};
 
 pub fn run(global: &Global) -> Result<()> {
     let ops = global.connect()?;
@@ -17,5 +19,11 @@ pub fn run(global: &Global) -> Result<()> {
     })?;
     let pane =
         status.members.into_iter().find_map(|member| member.pane).map(paneteam_panes::PaneId);
-    Ok(paneteam_panes::attach(&socket, pane.as_ref())?)
+    paneteam_panes::attach(&socket, pane.as_ref())?;
+    if !launch::goes_on(&ops)? {
+        output::note(format!("Team {} has stopped.", ops.name()));
+    } else if surrounding_socket() != Some(socket) {
+        launch::note_that_it_goes_on(&ops);
+    }
+    Ok(())
 }

@@ -9,8 +9,12 @@ use crate::output::{or_dash, table};
 #[derive(clap::Args)]
 pub struct Args {
     /// Set the team's budget, or with 0 remove it. A team that it had paused goes on
-    #[arg(long, value_name = "TOKENS")]
+    #[arg(long, value_name = "TOKENS", value_parser = tokens)]
     budget: Option<u64>,
+}
+
+fn tokens(text: &str) -> Result<u64, &'static str> {
+    text.replace('_', "").parse().or(Err("give a whole number, such as 3000000 or 3_000_000"))
 }
 
 fn row(name: String, usage: &Usage) -> [String; 5] {

@@ -6,7 +6,7 @@ use paneteam_model::{Message, Result, text};
 use paneteam_store::Topic;
 
 use crate::cli::{Global, Patience};
-use crate::output;
+use crate::{launch, output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,8 +38,12 @@ pub fn run(global: &Global, args: Args) -> Result<()> {
     };
     let look = || {
         let shown = ops.read_mail(&mailbox, show)?;
-        Ok((!args.follow && (shown > 0 || !args.wait)).then_some(()))
+        Ok((!args.follow && (shown > 0 || !args.wait)).then_some(shown))
     };
     let done = ops.store.wait_for(&Topic::Member(mailbox.clone()), args.patience.timeout, look)?;
-    done.ok_or_else(|| paneteam_ops::timed_out("mail"))
+    let shown = done.ok_or_else(|| paneteam_ops::timed_out("mail"))?;
+    if shown == 0 && !global.json && launch::has_terminal() {
+        output::note("You have no unread mail.");
+    }
+    Ok(())
 }

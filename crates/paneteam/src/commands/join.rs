@@ -48,6 +48,7 @@ pub fn run(global: &Global, args: spawn::Args) -> Result<()> {
             let founding = preparation.founding(global)?;
             let ops = paneteam_native::found_mirror(&native, &preparation.home, founding)?;
             add(&ops, spec).inspect_err(|_| drop(ops.store.remove()))?;
+            preparation.announce();
             preparation.start_elsewhere(&ops)?;
             ops
         }

@@ -21,10 +21,9 @@ pub fn run(global: &Global, mut args: Args) -> Result<()> {
         return Err(Error::refused(message, "`paneteam join` adds a teammate to it again"));
     }
     if !ops.has_ended()? {
-        return Err(Error::refused(
-            format!("team {} is running", ops.name()),
-            "`paneteam attach` shows it",
-        ));
+        let viewer = if roster.mode == Mode::Tmux { "attach" } else { "watch" };
+        let hint = format!("`paneteam {viewer}` shows it");
+        return Err(Error::refused(format!("team {} is running", ops.name()), hint));
     }
     // A team that ran unseen stays so. Any other is shown in whatever suits this terminal.
     let display = &mut args.display;

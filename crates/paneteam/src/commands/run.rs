@@ -41,7 +41,7 @@ pub fn prepare(global: &Global, args: Args) -> Result<(Preparation, Ops)> {
         tasks: file.tasks,
         ..preparation.founding(global)?
     };
-    let ops = paneteam_ops::found(&preparation.home, founding)?;
+    let ops = preparation.found(founding)?;
     ops.unseen_changes(&names)?.iter().for_each(crate::output::warn);
     Ok((preparation, ops))
 }

@@ -49,6 +49,6 @@ pub fn run(global: &Global, args: Args) -> Result<()> {
     let mut founding = Founding { delegate, ..preparation.founding(global)? };
     founding.permission_mode = permission_mode.or(founding.permission_mode);
     founding.members.extend((!person_leads).then_some(lead));
-    let ops = paneteam_ops::found(&preparation.home, founding)?;
+    let ops = preparation.found(founding)?;
     preparation.launch(global, &ops)
 }

@@ -6,10 +6,15 @@ use paneteam_model::{Result, text};
 use paneteam_ops::{MemberView, Status};
 
 use crate::cli::Global;
-use crate::output::{ago, or_dash, table};
+use crate::output::{ago, note, or_dash, table};
 
 pub fn run(global: &Global) -> Result<()> {
-    show(global, &global.look()?.status()?)
+    let status = global.look()?.status()?;
+    show(global, &status)?;
+    if !status.running && !global.json {
+        note(format!("`paneteam resume --team {}` brings it back.", status.team));
+    }
+    Ok(())
 }
 
 pub fn member_line(member: &MemberView) -> String {

@@ -19,6 +19,7 @@ pub enum Command {
   paneteam task add 'Email provider' --blocked-by 1 --files 'src/email/**'
   paneteam task add 'Fix the parser' --owner alice --verify 'cargo test'
   paneteam task add Lint --run 'cargo clippy'")]
+    #[command(alias = "create")]
     Add {
         /// A short title
         subject: String,
