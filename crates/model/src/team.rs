@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use crate::{
     Board, Changes, Decisions, Desk, Error, Event, EventKind, Holds, Key, Letter, Member, Message,
-    Name, Presence, Result, Roster, Settings, Source, Task, TaskId, repair, text,
+    MessageId, Name, Presence, Result, Roster, Settings, Source, Task, TaskId, repair, text,
 };
 
 /// A team during one transaction. If a rule returns an error, drop it: nothing has been stored.
@@ -250,8 +250,7 @@ impl<'a> Team<'a> {
     /// The unread mail of a mailbox, oldest first.
     pub fn unread(&mut self, mailbox: &Name) -> Result<Vec<Letter>> {
         let mut letters = self.source.unread(mailbox)?;
-        let key =
-            |id| Key::Message(mailbox.clone(), Letter { id: crate::MessageId(id), wake: id != 0 });
+        let key = |id| Key::Message(mailbox.clone(), Letter { id: MessageId(id), wake: id != 0 });
         for (key, slot) in self.slots.range(key(0)..=key(u64::MAX)) {
             let Key::Message(_, letter) = key else { continue };
             match (letters.binary_search(letter), &slot.value) {
@@ -260,17 +259,26 @@ impl<'a> Team<'a> {
                 _ => {}
             }
         }
-        if !letters.is_empty() && self.roster()?.is_model(mailbox) {
-            let presence = self.presence(mailbox)?;
-            letters.retain(|letter| !presence.unsaved.contains(&letter.id));
+        if !letters.is_empty() {
+            let unsaved = self.unsaved(mailbox)?;
+            letters.retain(|letter| !unsaved.contains(&letter.id));
         }
         Ok(letters)
     }
 
-    /// Whether a message that was sent has had its receipt.
+    /// The mail that has had its receipt, and whose files are still kept.
+    fn unsaved(&mut self, mailbox: &Name) -> Result<BTreeSet<MessageId>> {
+        if !self.roster()?.is_model(mailbox) {
+            return Ok(BTreeSet::new());
+        }
+        Ok(self.presence(mailbox)?.unsaved.clone())
+    }
+
+    /// Whether a message that was sent has had its receipt. The cost does not grow with a backlog.
     pub fn is_received(&mut self, message: &Message) -> Result<bool> {
         let mailbox = self.roster()?.mailbox(&message.to);
-        Ok(!self.unread(&mailbox)?.contains(&message.letter()))
+        Ok(self.unsaved(&mailbox)?.contains(&message.id)
+            || self.open(&mailbox, message.letter())?.is_none())
     }
 
     /// `None` if the message has been taken, or was damaged.
