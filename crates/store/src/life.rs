@@ -13,9 +13,16 @@ use crate::io_error;
 #[derive(Debug, Clone)]
 pub struct Life(pub(crate) PathBuf);
 
-/// Proof of life, until dropped or until the process ends in any way.
+/// A lock, held until dropped or until the process ends in any way.
 #[derive(Debug)]
-pub struct Held(#[expect(dead_code, reason = "kept open for its lock")] File);
+pub struct Held(pub(crate) File);
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        // A child between fork and exec shares the descriptor, and must not keep the lock.
+        let _ = self.0.unlock();
+    }
+}
 
 impl Life {
     /// Takes the lock. `None` if a living process has it.

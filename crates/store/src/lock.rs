@@ -8,14 +8,16 @@ use std::{io, thread};
 
 use paneteam_process::tree;
 
+use crate::Held;
+
 /// Far longer than a transaction usually takes.
 const SUSPICIOUSLY_LONG: Duration = Duration::from_secs(1);
 
 /// Locks `file`, which is at `path`. A holder that was suspended in mid-transaction, as by Ctrl-Z,
 /// would hold up the whole team for ever, so it is continued.
-pub(crate) fn take(file: File, path: &Path) -> io::Result<File> {
+pub(crate) fn take(file: File, path: &Path) -> io::Result<Held> {
     match file.try_lock() {
-        Ok(()) => return Ok(file),
+        Ok(()) => return Ok(Held(file)),
         Err(TryLockError::Error(error)) => return Err(error),
         Err(TryLockError::WouldBlock) => {}
     }
@@ -26,7 +28,7 @@ pub(crate) fn take(file: File, path: &Path) -> io::Result<File> {
             tree::continue_users_of(&path);
         }
     });
-    file.lock().map(|()| file)
+    file.lock().map(|()| Held(file))
 }
 
 #[cfg(test)]

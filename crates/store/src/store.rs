@@ -13,7 +13,7 @@ use paneteam_model::{
 use crate::apply::{Prepared, write_events};
 use crate::io::{flush, if_present, names_in, open_or_create, private_dir};
 use crate::journal::{Appended, Entry, Journal};
-use crate::{Layout, Life, io_error, lock};
+use crate::{Held, Layout, Life, io_error, lock};
 
 /// The lead process checkpoints a journal longer than this, in the background.
 const CHECKPOINT_BYTES: u64 = 8 << 20;
@@ -42,15 +42,8 @@ pub struct Store {
 
 /// The team's lock. Its file holds the boot, and how much of the journal has been applied in it.
 struct Locked {
-    file: File,
+    held: Held,
     applied: u64,
-}
-
-impl Drop for Locked {
-    fn drop(&mut self) {
-        // A child between fork and exec shares the descriptor, and must not keep the lock.
-        let _ = self.file.unlock();
-    }
 }
 
 impl Store {
@@ -136,14 +129,14 @@ impl Store {
         let path = self.layout.lock();
         // Looking works on a read-only disk too.
         let file = open_or_create(&path).or_else(|error| File::open(&path).map_err(|_| error));
-        let file =
+        let held =
             file.and_then(|file| lock::take(file, &path)).map_err(io_error("lock", &path))?;
         let mut mark = [0; 64];
-        let read = file.read_at(&mut mark, 0).map_err(io_error("read", &path))?;
+        let read = held.0.read_at(&mut mark, 0).map_err(io_error("read", &path))?;
         let mark = String::from_utf8_lossy(&mark[..read]);
         let applied =
             mark.strip_prefix(&*BOOT).and_then(|applied| applied.trim().parse::<u64>().ok());
-        let mut locked = Locked { file, applied: applied.unwrap_or(0) };
+        let mut locked = Locked { held, applied: applied.unwrap_or(0) };
         let (journal, retired) = (Journal::current(&self.layout), Journal::retired(&self.layout));
         let length = journal.len()?;
         if applied == Some(length) || (applied.is_none() && length + retired.len()? == 0) {
@@ -186,7 +179,11 @@ impl Store {
 
     fn mark(&self, locked: &Locked) -> Result<()> {
         let mark = format!("{}{:20}\n", *BOOT, locked.applied);
-        locked.file.write_all_at(mark.as_bytes(), 0).map_err(io_error("write", &self.layout.lock()))
+        locked
+            .held
+            .0
+            .write_all_at(mark.as_bytes(), 0)
+            .map_err(io_error("write", &self.layout.lock()))
     }
 
     /// Returns the journal if it has yet to be flushed.
