@@ -28,7 +28,12 @@ fn main() -> std::io::Result<ExitCode> {
 }
 
 fn obey(request: &Request) -> Reply {
-    let orders = request.new_text.lines().filter_map(|line| Some(line.split_once("do: ")?.1));
+    // Mail to Claude Code opens with a line for its pane, which repeats the start of the mail.
+    let lines = request.new_text.lines();
+    let is_preview = |before: &str| before.contains("<cross-session-message");
+    let said =
+        [""].into_iter().chain(lines.clone()).zip(lines).filter(|(before, _)| !is_preview(before));
+    let orders = said.filter_map(|(_, line)| Some(line.split_once("do: ")?.1));
     orders.filter_map(carry_out).reduce(Reply::and).unwrap_or_else(|| text("ok"))
 }
 
