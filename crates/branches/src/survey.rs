@@ -155,11 +155,15 @@ impl Branches {
         holder: &Holder,
         persons: &BTreeSet<String>,
     ) -> Result<usize, Error> {
-        let mut count = args(&["rev-list", "--count", "--ignore-missing"], tips);
-        count.extend(args(&["--not", &self.start_ref()], persons));
-        count.extend((*holder != Holder::Team).then(|| self.integration_ref().into()));
-        count.push("--".into());
-        Ok(self.git().text(count)?.parse().unwrap_or(usize::MAX))
+        let mut list = args(&["rev-list", "--parents", "--ignore-missing"], tips);
+        list.extend(args(&["--not", &self.start_ref()], persons));
+        list.extend((*holder != Holder::Team).then(|| self.integration_ref().into()));
+        list.push("--".into());
+        let commits = self.git().text(list)?;
+        let is_merge = |commit: &&str| commit.split(' ').count() > 2;
+        let (merges, others): (Vec<_>, Vec<_>) = commits.lines().partition(is_merge);
+        // `merge` lists no merge commits, but one alone can still hold work.
+        Ok(if others.is_empty() { merges.len() } else { others.len() })
     }
 }
 

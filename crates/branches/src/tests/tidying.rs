@@ -33,6 +33,18 @@ fn only_what_is_merged_is_removed() {
 }
 
 #[test]
+fn a_merge_commit_is_counted_only_when_it_is_all_that_a_branch_has() {
+    let project = Project::new();
+    let (ann, bob) = (project.working("ann", "1", &[("a", "")]), project.member("bob"));
+    project.land(&[("b", "")]);
+    complete(&ann, "1").unwrap();
+    git(&bob.path(), "merge --quiet --no-ff --no-edit paneteam/t/integration");
+
+    assert_eq!(project.team.preview().unwrap().commits.len(), 2);
+    assert_eq!(kept(&project), ["integration 2 0", "member/bob 1 0"]);
+}
+
+#[test]
 fn nothing_is_left_once_everything_is_merged() {
     for project in [Project::new(), Project::without_commits()] {
         project.land(&[("a", "")]);
