@@ -51,7 +51,8 @@ pub struct MemberView {
     pub agent_pid: Option<u32>,
     pub task: Option<TaskId>,
     pub unread: usize,
-    pub since: Timestamp,
+    /// `None` if nothing recorded its state, as when its whole team was killed.
+    pub since: Option<Timestamp>,
     pub detail: Option<String>,
     pub role: Option<String>,
     pub colour: String,
@@ -110,7 +111,7 @@ impl Ops {
             agent_pid: presence.agent_pid.filter(|_| here),
             task: team.board()?.task_of(name),
             unread: team.unread(name)?.len(),
-            since: presence.since,
+            since: (state == presence.state).then_some(presence.since),
             detail: presence.detail.clone().filter(|_| state == presence.state),
             role: member.role.clone(),
             colour: member.colour.clone(),

@@ -123,7 +123,7 @@ impl Snapshot {
                 _ => continue,
             };
             let text = detail.as_deref().unwrap_or(remedy);
-            needs.push(need(Item::Member(name.clone()), name, state.as_str(), text, Some(*since)));
+            needs.push(need(Item::Member(name.clone()), name, state.as_str(), text, *since));
         }
         if self.budget.is_some_and(|budget| self.usage.tokens() >= budget) {
             let spent = format!("spent: {}", look::spending(&self.usage, self.budget));

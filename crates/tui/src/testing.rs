@@ -42,7 +42,7 @@ pub fn member(called: &str, state: State, task: Option<u64>, tokens: u64) -> Mem
         agent: "claude".into(),
         colour: "blue".into(),
         state,
-        since: ago(tokens as i64 / 500),
+        since: Some(ago(tokens as i64 / 500)),
         detail: None,
         task: task.map(TaskId),
         unread: 0,

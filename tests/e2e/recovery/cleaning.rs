@@ -29,7 +29,8 @@ fn clean_from_a_fresh_shell_ends_what_a_killed_team_left() {
     spawn_claude(&sandbox, "bob");
     assert!(sandbox.cli(&["clean", "--team", "project"]).fails(4).contains("is running"));
     kill_everything(&sandbox);
-    assert_eq!(sandbox.member("ann")["state"], "dead");
+    let ann = sandbox.member("ann");
+    assert_eq!((&ann["state"], &ann["since"]), (&"dead".into(), &Value::Null));
     assert!(sandbox.cli(&["clean"]).member("ann").fails(4).contains("only the person"));
     assert!(processes::alive(child));
 

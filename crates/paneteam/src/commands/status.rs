@@ -35,7 +35,7 @@ pub fn show(global: &Global, status: &Status) -> Result<()> {
                 member.name.to_string(),
                 member.agent.clone(),
                 member.state.to_string(),
-                ago(member.since),
+                or_dash(member.since.map(ago)),
                 or_dash(member.task.map(|id| format!("#{id}"))),
                 member.unread.to_string(),
                 text::headline(member.detail.as_deref().unwrap_or_default(), 80),

@@ -62,7 +62,8 @@ pub fn member(
 ) -> (Line<'static>, Line<'static>) {
     let wide = width >= 120;
     let mut left = who(team, member);
-    left.push(Span::styled(format!("  {:>4}  ", look::age(member.since, now)), DIM));
+    let age = member.since.map(|since| look::age(since, now)).unwrap_or_default();
+    left.push(Span::styled(format!("  {age:>4}  "), DIM));
     left.push(team.occupation(member).into());
     if let (Some(_), Some(detail)) = (member.task, &member.detail) {
         left.push(Span::styled(format!(" · {}", look::one_line(detail)), DIM));
