@@ -1,12 +1,13 @@
 //! What every host does, whatever it runs: hold its lock, listen, resume a crash, and leave cleanly.
 
 use std::fmt::Display;
+use std::mem::take;
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::time::Duration;
 
 use nix::sys::termios;
-use paneteam_model::{Ending, Error, Kind, Member, Mode, Name, Result, Team, text};
+use paneteam_model::{Ending, Error, Kind, Letter, Member, Mode, Name, Result, Team, text};
 use paneteam_ops::Ops;
 use paneteam_ops::wire::Commission;
 use paneteam_panes::{Label, iterm2};
@@ -24,6 +25,8 @@ const GRACE: Duration = Duration::from_millis(1500);
 pub struct Host {
     pub ops: Ops,
     pub terminal: Terminal,
+    /// Mail that the agent had read but not acted on when it was due to be ended.
+    pub last_read: Vec<Letter>,
     argv: Vec<String>,
     /// In iTerm2 a pane is labelled from inside. This is what was last printed.
     dress: Option<String>,
@@ -94,6 +97,7 @@ impl Host {
         Ok(Self {
             ops,
             terminal,
+            last_read: Vec::new(),
             argv,
             dress,
             events,
@@ -109,7 +113,12 @@ impl Host {
     pub async fn serve(mut self) -> Result<()> {
         loop {
             let outcome = self.run_agent().await;
-            self.end_processes().await?;
+            let (left_in_order, last_read) =
+                (self.end_processes().await?, take(&mut self.last_read));
+            if left_in_order && !last_read.is_empty() {
+                // If this fails, the mail is only repeated.
+                let _ = self.apply(|team, name| team.saved(name, &last_read));
+            }
             let exited = matches!(outcome, Ok(Outcome::Exited(_)));
             let ending = match outcome {
                 Ok(Outcome::LeadGone) => break,
@@ -157,14 +166,16 @@ impl Host {
         }
     }
 
-    async fn end_processes(&mut self) -> Result<()> {
+    /// Returns whether none had to be killed.
+    async fn end_processes(&mut self) -> Result<bool> {
         // Off this thread, because an agent's hooks may still call the adapter as it exits.
         let ending = tokio::task::spawn_blocking(|| {
-            tree::end_descendants(GRACE);
+            let left_in_order = tree::end_descendants(GRACE);
             // Only Linux lets a host adopt orphans. Elsewhere nothing but their mark finds them.
             if !cfg!(target_os = "linux") {
                 std::env::var(tree::MARK).iter().for_each(|mark| tree::end_marked(mark, GRACE));
             }
+            left_in_order
         });
         ending.await.map_err(unable)
     }

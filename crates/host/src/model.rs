@@ -95,7 +95,7 @@ pub async fn run(host: &mut Host, member: &Member, adapter: &dyn Agent) -> Resul
     session.stop_idling();
     // An agent that leaves in good order saves first.
     if !matches!(outcome, Outcome::Exited(Exit::Signal(_) | Exit::Code(1..))) {
-        session.await_saving();
+        session.host.last_read = std::mem::take(&mut session.fresh);
         session.facts.extend(session.unsaved.drain(..).map(|(_, letters)| Fact::Saved(letters)));
     }
     // A receipt that is lost here only repeats its mail.

@@ -73,10 +73,11 @@ pub fn end_marked(mark: &str, grace: Duration) {
     end(|process| carries(process.pid), grace);
 }
 
-/// Ends every descendant of this process, as [`end_marked`] does.
-pub fn end_descendants(grace: Duration) {
+/// Ends every descendant of this process, as [`end_marked`] does. Returns whether all of them left
+/// when asked.
+pub fn end_descendants(grace: Duration) -> bool {
     let this = process::id();
-    end(|process| process.parent == this, grace);
+    end(|process| process.parent == this, grace)
 }
 
 /// Continues the suspended processes that have the file at `path` open.
@@ -87,7 +88,8 @@ pub fn continue_users_of(path: &Path) {
     }
 }
 
-fn end(is_root: impl Fn(Process) -> bool, grace: Duration) {
+fn end(is_root: impl Fn(Process) -> bool, grace: Duration) -> bool {
+    let mut patient = true;
     let mut start = Instant::now();
     // Remembered between rounds, because a process loses its lineage when its parent exits.
     let mut condemned = HashSet::new();
@@ -101,7 +103,7 @@ fn end(is_root: impl Fn(Process) -> bool, grace: Duration) {
             // On a busy machine, finding them could use up their grace.
             start = Instant::now();
         }
-        let patient = start.elapsed() < grace;
+        patient = start.elapsed() < grace;
         for process in found {
             let first_sight = condemned.insert(process.identity());
             let signals: &[Signal] = match (patient, first_sight) {
@@ -123,6 +125,7 @@ fn end(is_root: impl Fn(Process) -> bool, grace: Duration) {
         }
     }
     system::collect_adopted();
+    patient
 }
 
 /// The chosen processes and all below them, parents first. This process ends its branch.

@@ -1,6 +1,6 @@
 //! A death is noticed, its task goes on, and nothing that the dead member started survives.
 
-use paneteam_tests::{Gate, bash, computed, json, text, tool, wait_until};
+use paneteam_tests::{Gate, bash, computed, json, text, tool, tools_dir, wait_until};
 
 use super::*;
 
@@ -130,6 +130,18 @@ fn mail_is_kept_for_as_long_as_its_reader_has_not_acted_on_it() {
     assert!(is_kept("ann"));
     gate.open();
     wait_until("ann's mail to go", || !is_kept("ann"));
+}
+
+#[test]
+fn mail_not_yet_acted_on_is_kept_when_its_reader_does_not_leave_as_asked() {
+    let sandbox = team();
+    let real = tools_dir().join("bin/claude");
+    sandbox.install_script("claude", &format!("trap '' TERM HUP; {real:?} \"$@\"; sleep 600"));
+    sandbox.model.script("ann", [text("Never said.").held(&Gate::new())]);
+    spawn_claude(&sandbox, "ann");
+    sandbox.cli(&["send", "ann", "Use the blue paint", "--wait"]).ok();
+
+    assert_eq!(sandbox.cli(&["stop", "ann", "--force"]).json()["unread"], 1);
 }
 
 #[test]
