@@ -108,7 +108,7 @@ enum Command {
     #[command(flatten)]
     Frequent(Frequent),
     /// Show the dashboard: what needs you, members, tasks and mail
-    Watch,
+    Watch(watch::Args),
     /// Print what has happened
     Log(log::Args),
     /// Show tokens by member and task, or set the budget
@@ -250,7 +250,7 @@ impl Cli {
             Command::Trust(args) => trust::run(global, args),
             Command::Spawn(args) => spawn::run(global, args),
             Command::Frequent(command) => command.run(global),
-            Command::Watch => watch::run(global),
+            Command::Watch(args) => watch::run(global, args),
             Command::Log(args) => log::run(global, args),
             Command::Cost(args) => cost::run(global, args),
             Command::Teams => teams::run(global),

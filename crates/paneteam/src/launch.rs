@@ -180,7 +180,8 @@ impl Preparation {
         let server = if self.place == Place::PrivateTmux {
             let socket = layout.socket_stem("tmux")?.with_extension("tmux");
             let size = has_terminal().then(crossterm::terminal::size).and_then(Result::ok);
-            Some(PrivateServer::start(&socket, ops.name().as_str(), &argv, &ours("watch"), size)?)
+            let dashboard = [ours("watch"), vec!["--popup".into()]].concat();
+            Some(PrivateServer::start(&socket, ops.name().as_str(), &argv, &dashboard, size)?)
         } else {
             argv.push("--headless".into());
             let mut lead = Command::new(&argv[0]);

@@ -18,13 +18,15 @@ use crate::canvas::Canvas;
 use crate::dialog::Dialogs;
 use crate::flash::Flash;
 use crate::snapshot::{Item, Need, Snapshot};
-use crate::view::{Effect, Input, View};
+use crate::view::{Effect, Input, Order, View};
 
 /// How the dashboard came to be on the screen, which decides what leaving it means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Seat {
     /// Leaving changes nothing for the team.
     Watching,
+    /// The same in a popup, which covers the panes and so closes when the person goes to one.
+    Glancing,
     /// The team lives as long as this view, so leaving stops it.
     Leading,
 }
@@ -204,6 +206,9 @@ impl View for Dashboard {
                 None
             }
             Input::End(_) => return vec![Effect::Quit],
+            Input::Outcome(Order::Focus(_), Ok(_)) if self.seat == Seat::Glancing => {
+                return vec![Effect::Quit];
+            }
             Input::Outcome(order, outcome) => {
                 self.flash = self.dialogs.conclude(&order, outcome);
                 self.dialogs.open_queued();

@@ -33,6 +33,12 @@ fn in_the_private_server_the_status_line_names_the_key_that_answers_a_spawn() {
         screen.contains("bo  idle") && !screen.contains("Members") && !screen.contains("needs you")
     };
     wait_for("the panes alone", || terminal.screen(), is_calm);
+
+    terminal.press("C-b");
+    terminal.press("a");
+    terminal.wait_for("Enter open");
+    terminal.press("Enter");
+    wait_for("the lead's pane", || terminal.screen(), is_calm);
 }
 
 #[test]

@@ -6,7 +6,14 @@ use paneteam_tui::Seat;
 use crate::cli::Global;
 use crate::launch;
 
-pub fn run(global: &Global) -> Result<()> {
+#[derive(clap::Args)]
+pub struct Args {
+    /// It is shown over the team's panes
+    #[arg(long, hide = true)]
+    popup: bool,
+}
+
+pub fn run(global: &Global, args: Args) -> Result<()> {
     let ops = global.look()?;
     if global.json || !launch::has_terminal() {
         return Err(Error::usage(
@@ -14,5 +21,5 @@ pub fn run(global: &Global) -> Result<()> {
             "use `paneteam status` or `paneteam log --follow`",
         ));
     }
-    paneteam_tui::dashboard(&ops, Seat::Watching)
+    paneteam_tui::dashboard(&ops, if args.popup { Seat::Glancing } else { Seat::Watching })
 }

@@ -111,7 +111,7 @@ impl Dashboard {
         if self.seat == Seat::Leading {
             self.dialogs.open(question);
         }
-        (self.seat == Seat::Watching).then_some(Effect::Quit)
+        (self.seat != Seat::Leading).then_some(Effect::Quit)
     }
 
     /// The keys worth showing now, most useful first.
