@@ -11,6 +11,7 @@ mod progress;
 mod tools;
 mod unmerged;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -29,7 +30,7 @@ fn main() -> ExitCode {
         let ours = args.iter().take_while(|arg| *arg != "--");
         let json = ours.into_iter().any(|arg| arg == "--json");
         let unknown = args.get(1).and_then(|word| cli::Cli::unknown_command(word.to_str()?));
-        let unknown = unknown.or_else(|| stray_word(&error));
+        let unknown = unknown.or_else(|| stray_word(&error).filter(|_| takes_text(&args)));
         if error.use_stderr() && (json || unknown.is_some()) {
             output::report(json, &unknown.unwrap_or_else(|| usage_error(&error)));
             std::process::exit(error.exit_code());
@@ -44,6 +45,11 @@ fn main() -> ExitCode {
             ExitCode::from(error.kind as u8)
         }
     }
+}
+
+/// Other commands take no loose text, and the parser's own usage line serves them better.
+fn takes_text(args: &[OsString]) -> bool {
+    args.get(1).is_some_and(|command| command == "send" || command == "task")
 }
 
 /// A word too many, which most often belongs to a text that lacks its quotes.

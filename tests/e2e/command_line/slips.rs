@@ -11,6 +11,7 @@ fn a_wrong_word_is_answered_with_the_right_one() {
         ("list", 2, "`paneteam status`"),
         ("send ann hello there", 2, "in quotes"),
         ("task add Fix the bug", 2, "in quotes"),
+        ("spawn bo --agent command ./bot", 2, "[-- <"),
         ("spawn bo --agent cluade", 2, "did you mean claude?"),
         ("cost --budget 3M", 2, "such as 3000000"),
         ("resume", 4, "`paneteam watch`"),

@@ -9,9 +9,10 @@ use crate::cli::Global;
 use crate::output::{ago, note, or_dash, table};
 
 pub fn run(global: &Global) -> Result<()> {
-    let status = global.look()?.status()?;
+    let ops = global.look()?;
+    let status = ops.status()?;
     show(global, &status)?;
-    if !status.running && !global.json {
+    if !status.running && !global.json && !ops.roster()?.mirrored {
         note(format!("`paneteam resume --team {}` brings it back.", status.team));
     }
     Ok(())
