@@ -126,7 +126,9 @@ fn a_late_viewer_hears_what_it_missed_and_that_the_backend_has_gone() {
     panes.focus(&pane).unwrap();
     panes.notify("look").unwrap();
     drop(panes);
-    let heard: Vec<_> = changes(&screens).try_iter().take(4).collect();
+    let mut heard: Vec<_> = changes(&screens).try_iter().collect();
+    // The hang-up may show on its screen before the backend says that it has finished.
+    heard.retain(|change| !matches!(change, Change::Output(_)));
     let notice = Change::Notice("look".into());
     assert_eq!(heard, [Change::Panes, Change::Focus(pane), notice, Change::Finished]);
     assert!(screens.finished() && screens.list().is_empty());

@@ -60,7 +60,7 @@ fn a_draft_and_copy_mode_are_left_alone(sandbox: &Sandbox, pane: &Pane) {
 
 fn busy_mail_arrives_once_and_cancels_nothing(sandbox: &Sandbox) {
     let gate = Gate::new();
-    sandbox.model.script("alice", [bash("echo still-going").held(&gate)]);
+    sandbox.model.script("alice", [bash("echo held-$((6 * 7))").held(&gate)]);
     sandbox.model.policy("alice", busy_until("note-1"));
     tell(sandbox, "take your time");
     sandbox.wait_state("alice", "working");
@@ -72,7 +72,8 @@ fn busy_mail_arrives_once_and_cancels_nothing(sandbox: &Sandbox) {
 
     gate.open();
 
-    assert!(sandbox.model.hears("alice", "note-1").tool_results[0].contains("still-going"));
+    let with_mail = sandbox.model.hears("alice", "note-1");
+    assert!(!with_mail.tool_results.is_empty() && with_mail.context.contains("held-42"));
     sandbox.model.hears("alice", "note-5");
     sandbox.wait_caught_up("alice");
     // Claude Code is also given a first line as a summary, which is no second copy.
