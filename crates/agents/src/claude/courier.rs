@@ -5,6 +5,7 @@
 //! one went in; the first also says that the team's tools have been listed.
 
 use std::path::Path;
+use std::time::Duration;
 use std::{env, io};
 
 use serde_json::json;
@@ -20,6 +21,9 @@ pub(super) const INBOX: &str = "CLAUDE_CODE_MESSAGING_SOCKET";
 pub(super) const INBOX_TOKEN: &str = "CLAUDE_CODE_MESSAGING_TOKEN";
 /// The courier's input when it has no inbox to post to, or could not post.
 pub(super) const NO_INBOX: &[u8] = b"no inbox";
+/// About how long Claude Code takes to adopt listed tools. A prompt that comes sooner waits for
+/// them in steps of 50 ms, so this pause makes the first turn start earlier.
+const ADOPTING: Duration = Duration::from_millis(32);
 
 /// Carries a hosted Claude Code's mail until its host leaves, starting once the team's tools are
 /// `listed`. Anywhere else it returns at once.
@@ -27,6 +31,7 @@ pub async fn courier(listed: impl Future<Output = ()>) {
     let Some(adapter) = env::var_os(LINK) else { return };
     let inbox = env::var_os(INBOX);
     listed.await;
+    tokio::time::sleep(ADOPTING).await;
     let mut works = inbox.is_some();
     loop {
         let news = if works { &[][..] } else { NO_INBOX };
