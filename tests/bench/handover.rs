@@ -13,7 +13,8 @@ use crate::native::{self, Native};
 use crate::table::{Samples, Table, Target};
 use crate::timing::{rest, when};
 
-const SAMPLES: usize = 8;
+const LIVES: usize = 20;
+const HANDOVERS: usize = 8;
 
 pub fn measure(table: &mut Table) {
     let rows = [
@@ -22,7 +23,8 @@ pub fn measure(table: &mut Table) {
         ("Stopping an idle teammate, until its processes and pane are gone", Target::Less(4.0)),
         ("Team tools (and our brief) in a teammate's request", Target::Under(1600.0)),
     ];
-    let sides = lives(&Paneteam).into_iter().zip(lives(&Native));
+    let [ours, theirs] = lives();
+    let sides = ours.into_iter().zip(theirs);
     for ((measure, target), (ours, theirs)) in rows.into_iter().zip(sides) {
         table.row(measure, ours).beside(native::NAME, theirs).target(target);
     }
@@ -32,44 +34,69 @@ pub fn measure(table: &mut Table) {
         .target(Target::Less(10.0));
 }
 
-/// Teammates are spawned, sent mail and stopped, one after another.
-fn lives(contender: &dyn Contender) -> [Samples; 4] {
-    let sandbox = Sandbox::new();
-    let (model, pane) = (&sandbox.model, contender.start(&sandbox, "Lead a team."));
-    model.nth(LEAD, 0).answered();
-    let mut lead = Lead { sandbox: &sandbox, pane, orders: 0 };
-    let (mut spawns, mut mails, mut stops, mut tokens) = (vec![], vec![], vec![], vec![]);
-    for sample in 0..SAMPLES {
-        let name = format!("mate{sample}");
-        model.script(&name, contender.load_tools());
-        let spawned = lead.calls(contender.spawn(&name));
-        spawns.push(model.nth(&name, 0).received - spawned);
+/// Teammates are spawned, sent mail and stopped, one after another. The sides take turns, so that
+/// a change in the machine's speed hits both alike.
+fn lives() -> [[Samples; 4]; 2] {
+    let sandboxes = [Sandbox::new(), Sandbox::new()];
+    let mut leads = [Lead::start(&Paneteam, &sandboxes[0]), Lead::start(&Native, &sandboxes[1])];
+    let rounds: Vec<_> =
+        (0..LIVES).map(|sample| leads.each_mut().map(|lead| lead.life(sample))).collect();
+    [0, 1].map(|side| {
+        let lives = || rounds.iter().map(move |round| &round[side]);
+        [
+            lives().map(|life| life.spawn).collect(),
+            lives().map(|life| life.mail).collect(),
+            lives().map(|life| life.stop).collect(),
+            Samples::counts("tokens", lives().map(|life| life.tokens)),
+        ]
+    })
+}
 
-        let words = format!("note-{sample}");
-        let sent = lead.calls(contender.send(&name, &words));
-        let read = model.hears(&name, &words);
-        assert!(read.opens_turn(), "{name} was idle");
-        mails.push(read.received - sent);
-        tokens.push(estimate_tokens(&contender.overhead(&read)));
-
-        let pane = lead.pane.tmux.panes().into_iter().find(|it| it.id != lead.pane.id);
-        let pane = pane.expect("the teammate's pane");
-        let family = [vec![pane.pid()], processes::descendants(pane.pid())].concat();
-        let asked = lead.calls(contender.stop(&sandbox, &[&name]));
-        let is_gone = || !family.iter().any(|&pid| processes::alive(pid)) && !pane.exists();
-        stops.push(when("the teammate to go", is_gone) - asked);
-    }
-    let [spawns, mails, stops] = [spawns, mails, stops].map(Samples::from_iter);
-    [spawns, mails, stops, Samples::counts("tokens", tokens)]
+struct Life {
+    spawn: Duration,
+    mail: Duration,
+    stop: Duration,
+    tokens: usize,
 }
 
 struct Lead<'a> {
+    contender: &'a dyn Contender,
     sandbox: &'a Sandbox,
     pane: Pane<'a>,
     orders: usize,
 }
 
-impl Lead<'_> {
+impl<'a> Lead<'a> {
+    fn start(contender: &'a dyn Contender, sandbox: &'a Sandbox) -> Self {
+        let pane = contender.start(sandbox, "Lead a team.");
+        sandbox.model.nth(LEAD, 0).answered();
+        Self { contender, sandbox, pane, orders: 0 }
+    }
+
+    fn life(&mut self, sample: usize) -> Life {
+        let (contender, sandbox, name) = (self.contender, self.sandbox, format!("mate{sample}"));
+        sandbox.model.script(&name, contender.load_tools());
+        let spawned = self.calls(contender.spawn(&name));
+        let first = sandbox.model.nth(&name, 0);
+
+        let words = format!("note-{sample}");
+        let sent = self.calls(contender.send(&name, &words));
+        let read = sandbox.model.hears(&name, &words);
+        assert!(read.opens_turn(), "{name} was idle");
+
+        let pane = self.pane.tmux.panes().into_iter().find(|it| it.id != self.pane.id);
+        let pane = pane.expect("the teammate's pane");
+        let family = [vec![pane.pid()], processes::descendants(pane.pid())].concat();
+        let asked = self.calls(contender.stop(sandbox, &[&name]));
+        let is_gone = || !family.iter().any(|&pid| processes::alive(pid)) && !pane.exists();
+        Life {
+            spawn: first.received - spawned,
+            mail: read.received - sent,
+            stop: when("the teammate to go", is_gone) - asked,
+            tokens: estimate_tokens(&contender.overhead(&read)),
+        }
+    }
+
     /// Prompts the lead, whose model then makes this call. Returns when it did.
     fn calls(&mut self, call: Reply) -> Instant {
         self.orders += 1;
@@ -93,7 +120,7 @@ fn relay(contender: &dyn Contender) -> Samples {
     let step =
         |task| Step { blockers: (1..task).rev().take(1).collect(), owner: Some(owner(task)) };
     // The first hand-over is left out, since its taker may still be starting.
-    let (tasks, timed) = (1..=SAMPLES + 2, 2..SAMPLES + 2);
+    let (tasks, timed) = (1..=HANDOVERS + 2, 2..HANDOVERS + 2);
     contender.script(
         &sandbox,
         &Job { members, steps: tasks.map(step).collect(), work: None, rests: true },
