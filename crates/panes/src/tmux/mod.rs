@@ -1,7 +1,8 @@
 //! Panes in tmux: the person's own server, or a private one that we start.
 //!
 //! On the person's server only pane options and the border options of windows with teammates,
-//! or with a lead that asks for an approval, are set. Programs are started by argv, and no key is ever sent to a pane.
+//! or with a lead that asks for an approval, are set. Programs are started by argv, and no key is
+//! ever sent to a pane.
 
 mod borders;
 mod client;
