@@ -1,6 +1,6 @@
 //! The list of unmerged work that several commands end with.
 
-use paneteam_model::Name;
+use paneteam_model::{Name, text};
 use paneteam_ops::{Branch, Holder};
 
 use crate::output::{or_dash, table};
@@ -11,9 +11,7 @@ pub fn branch_table(branches: &[Branch]) -> String {
         let counts =
             [(branch.unmerged_commits, "commit"), (branch.uncommitted_files, "uncommitted file")];
         let counts = counts.iter().filter(|(count, _)| *count > 0);
-        let counts: Vec<_> = counts
-            .map(|(count, what)| format!("{count} {what}{}", if *count == 1 { "" } else { "s" }))
-            .collect();
+        let counts: Vec<_> = counts.map(|(count, what)| text::plural(*count, what)).collect();
         let unmerged = or_dash(Some(counts.join(", ")).filter(|counts| !counts.is_empty()));
         [
             branch.name.clone(),

@@ -87,11 +87,6 @@ pub fn spending(usage: &Usage, budget: Option<u64>) -> String {
     format!("{}{budget} tokens{cost}", amount(usage.tokens()))
 }
 
-/// `count` of a thing whose plural takes an s.
-pub fn plural(count: usize, thing: &str) -> String {
-    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
-}
-
 /// Keys and what they do, as many as fit whole in `width`. The last is always kept.
 pub fn hints(keys: &[(&str, &str)], width: u16) -> Line<'static> {
     let size = |(key, action): &(&str, &str)| key.width() + action.width() + 3;

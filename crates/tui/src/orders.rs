@@ -4,10 +4,9 @@ use std::slice;
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 
-use paneteam_model::{Error, Interrupt, Name, Outgoing, Result, TaskEdit};
+use paneteam_model::{Error, Interrupt, Name, Outgoing, Result, TaskEdit, text};
 use paneteam_ops::{Ops, Stopping};
 
-use crate::look;
 use crate::view::{Input, Order};
 
 /// Starts a thread that carries orders out in turn, and tells `view` how each ended.
@@ -42,7 +41,7 @@ fn carry_out(ops: &Ops, order: &Order) -> Result<String> {
         Order::Send(None, text) => {
             format!(
                 "Sent to {}",
-                look::plural(ops.broadcast(&Outgoing::new(text))?.len(), "member")
+                text::plural(ops.broadcast(&Outgoing::new(text))?.len(), "member")
             )
         }
         Order::MarkRead(letters) => {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use paneteam_model::{
-    Approval, ApprovalId, Event, Message, Mode, Name, State, Subject, TaskId, Usage,
+    Approval, ApprovalId, Event, Message, Mode, Name, State, Subject, TaskId, Usage, text,
 };
 use paneteam_ops::MemberView;
 use ratatui::style::Style;
@@ -165,7 +165,7 @@ impl BranchView {
     pub fn unmerged(&self) -> Option<String> {
         let parts = [(self.commits, "commit"), (self.files, "file")];
         let parts = parts.iter().filter(|(count, _)| *count > 0);
-        let parts: Vec<_> = parts.map(|(count, thing)| look::plural(*count, thing)).collect();
+        let parts: Vec<_> = parts.map(|(count, thing)| text::plural(*count, thing)).collect();
         (!parts.is_empty()).then(|| parts.join(", "))
     }
 }

@@ -1,7 +1,7 @@
 //! Text to read, with the keys that act on it: details, questions, confirmations and help.
 
 use crossterm::event::{Event, KeyCode, KeyModifiers, MouseEventKind};
-use paneteam_model::{ApprovalId, Name};
+use paneteam_model::{ApprovalId, Name, text};
 use unicode_width::UnicodeWidthStr;
 
 use super::{Closing, Dialog, WIDTH, frame, text_width, wrap};
@@ -117,7 +117,7 @@ impl Note {
         // Nobody should approve a command without knowing that there is more of it.
         let below = lines.len().saturating_sub(self.top + self.page);
         if below > 0 {
-            let more = format!("↓ {}", look::plural(below, "more line"));
+            let more = format!("↓ {}", text::plural(below, "more line"));
             let row = ratatui::layout::Rect { y: room.bottom(), height: 1, ..room };
             canvas.put(row, ratatui::text::Line::styled(more, look::WARNING.bold()));
         }

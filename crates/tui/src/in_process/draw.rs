@@ -1,7 +1,7 @@
 //! Draws the pages of in-process mode, and sizes each member's terminal to the room it is given.
 
 use jiff::Timestamp;
-use paneteam_model::{Name, State};
+use paneteam_model::{Name, State, text};
 use paneteam_ops::MemberView;
 use ratatui::layout::{Constraint, Rect};
 use ratatui::text::{Line, Span};
@@ -157,7 +157,7 @@ impl InProcess {
         }
         let screen = self.screen_of(&member.name);
         let back = screen.map_or(0, |screen| screen.emulator().term().grid().display_offset());
-        let scrolled = (back > 0).then(|| format!("↑ {} back", look::plural(back, "line")));
+        let scrolled = (back > 0).then(|| format!("↑ {} back", text::plural(back, "line")));
         let right = scrolled.map_or(right, |words| Line::styled(words, WARNING));
         canvas.rule(row, if is_current { colour.not_bold() } else { DIM }, title, right);
     }
